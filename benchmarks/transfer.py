@@ -1,7 +1,7 @@
 """Times calls through xlwings' real DLL and COM server, under Wine. The VBA loops are not in the figures.
 
 python -m benchmarks.transfer                       against a stock xlwings UDF calling statsmodels
-python -m benchmarks.transfer --rows 5000 133000 --functions LOGIT_FIT LOGIT_GAINS      or "all"
+python -m benchmarks.transfer --data wide --functions LOGIT_FIT LOGIT_GAINS      or "all"
 """
 
 import argparse
@@ -9,17 +9,16 @@ import shutil
 import tempfile
 import time
 from importlib.metadata import version
-from itertools import count, cycle, islice
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-from tests.excel.harness.excel import PlainExcel
+from benchmarks.examples import KINDS, arguments_for, customers
 from tests.excel.harness.simulated import as_python_receives, as_vba_receives
-from tests.excel.harness.wine import ADDIN, HOME, PYTHON, Wine, WineProcess
+from tests.excel.harness.wine import HOME, PYTHON, Wine, WineProcess
 from xllogit.cells.grid import VALUE_ERROR, Grid
 from xllogit.cells.intake import grid_of
-from xllogit.example import example_data, example_sheet
 from xllogit.excel.packing import packed, unpacked
 from xllogit.functions import FUNCTIONS
 
@@ -115,35 +114,15 @@ def compare(wine, repeats):
         )
 
 
-class Recorder(PlainExcel):
-    def call(self, name, arguments):
-        self.arguments = [self.plain(argument) for argument in arguments]
-        return super().call(name, arguments)
-
-
-def stretched(function, arguments, rows):
-    """An example's arguments, with its customers repeated to fill `rows`."""
-    customers = len(next(iter(example_data().values())))
-    for position, value in enumerate(arguments):
-        if isinstance(value, tuple):
-            if len(value) == customers:
-                value = tuple(islice(cycle(value), rows))
-            elif len(value) == customers + 1 or (function.scores_rows and position == 1 and len(value) > 1):
-                value = (value[0], *islice(cycle(value[1:]), rows))
-        yield value
-
-
-def time_functions(wine, names, sizes, repeats):
-    sheet = Recorder(wine.path(ADDIN), None)
-    sheet.fill(example_sheet())
+def time_functions(wine, names, sizes, kind, repeats):
+    examples = [arguments_for(customers(size, kind), from_cells=True) for size in sizes]
     print(f"| Function | {' | '.join(f'{size:,} rows, s' for size in sizes)} |\n|{'---|' * (len(sizes) + 1)}")
     with WineProcess(wine) as process:
         start(process, OURS)
         for name in names:
-            sheet.formula(FUNCTIONS[name].example)
             cells = []
-            for size in sizes:
-                values = list(stretched(FUNCTIONS[name], sheet.arguments, size))
+            for arguments in examples:
+                values = arguments(FUNCTIONS[name])
                 times, results = zip(
                     *(ours(process, name, *unseen(*values)) for _ in range(repeats)), strict=True
                 )
@@ -156,13 +135,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--functions", nargs="+", choices=["all", *FUNCTIONS], metavar="NAME")
     parser.add_argument("--rows", nargs="+", type=int, default=[50, 5000, 133_000])
+    parser.add_argument("--data", choices=KINDS, default="plain")
     parser.add_argument("--repeats", type=int, default=3)
     chosen = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Wine(Path(folder), ["statsmodels"]) as wine:
         wine.install()
         if chosen.functions:
             names = sorted(FUNCTIONS) if "all" in chosen.functions else chosen.functions
-            time_functions(wine, names, chosen.rows, chosen.repeats)
+            time_functions(wine, names, chosen.rows, chosen.data, chosen.repeats)
         else:
             compare(wine, chosen.repeats)
 
