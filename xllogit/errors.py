@@ -35,3 +35,12 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     if close:
         return f"Did you mean {quoted(names[close[0]])}?"
     return f"Choose from {listed(names.values(), last='or')}." if names else "Leave it out."
+
+
+def reason_for(error: Exception) -> str:
+    """What to show where there is no room for a traceback."""
+    if isinstance(error, LogitError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough free memory. Close other programs, or use fewer rows or predictors."
+    return f"xllogit hit a fault of its own. Please report it: {type(error).__name__}: {error}"

@@ -8,11 +8,11 @@ import numpy as np
 from xllogit.arrays import Floats, Ints, in_parallel, row_blocks
 from xllogit.cells.grid import Cell, Grid
 from xllogit.cells.text import key, label, number_in
-from xllogit.design.alignment import Aligned, Field, align
+from xllogit.design.alignment import Aligned, Field
 from xllogit.design.coding import Coding, Values
 from xllogit.design.identities import read_identities
-from xllogit.design.replay import Faults, lies_across, read_number, read_values, starts_with_names
-from xllogit.design.settings import HeaderOptions
+from xllogit.design.replay import Faults, align_new, lies_across, read_number, read_values
+from xllogit.design.settings import BY_CLASS, HeaderOptions
 from xllogit.design.terms import term_label
 from xllogit.errors import LogitError, listed, quoted
 from xllogit.estimation.binary import logistic
@@ -30,6 +30,10 @@ class ScoringOptions(HeaderOptions):
     calibrated: bool = option(
         FLAG, "After Firth's method, makes the average probability the observed rate.", False
     )
+
+    @property
+    def beside(self) -> dict[str, Grid | str | None]:
+        return {"offset": self.offset, "choice set": self.choice_set}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +74,7 @@ class Model:
 
     @property
     def by_class(self) -> bool:
-        return self.kind in ("multinomial", "ordinal")
+        return self.kind in BY_CLASS
 
     @property
     def equations(self) -> Floats:
@@ -109,10 +113,11 @@ class Model:
             )
         return keys.index(key(wanted))
 
-    def calibrated(self) -> "Model":
+    def calibrated(self, wanted: bool = True) -> "Model":
+        if not (wanted and self.calibration):
+            return self
         values = self.values.copy()
-        if self.calibration:
-            values[self.coding.terms[()]] += self.calibration
+        values[self.coding.terms[()]] += self.calibration
         return replace(self, values=values, calibration=0.0)
 
     def scores(self, values: Values, rows: int, offset: Floats | None = None) -> Floats:
@@ -153,12 +158,8 @@ class Model:
         return np.where(np.isnan(first), -1, predicted)
 
     def read(self, x: Grid, options: ScoringOptions) -> NewRows:
-        aligned = align(
-            {"x": x},
-            {"offset": options.offset, "choice set": options.choice_set},
-            options.headers,
-            across=lies_across(self.coding, x),
-            detect=lambda columns: starts_with_names(self.coding, columns),
+        aligned = align_new(
+            self.coding, x, options.beside, options.headers, across=lies_across(self.coding, x)
         )
         return self.read_aligned(aligned, "x")
 

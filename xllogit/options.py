@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from xllogit.cells.grid import Cell, CellError, Grid
 from xllogit.cells.intake import cell_of, grid_of
-from xllogit.cells.text import is_blank, key, label, number_in
+from xllogit.cells.text import NO, YES, is_blank, key, label, number_in
 from xllogit.errors import LogitError, listed, quoted, suggestion
 
 T = TypeVar("T")
@@ -154,9 +154,9 @@ def choice(*choices: str) -> Kind:
 
 def _flag(name: str, value: Any) -> bool:
     cell = _one_cell(name, value)
-    if key(cell) not in ("true", "yes", "1", "false", "no", "0"):
+    if key(cell) not in YES + NO:
         raise LogitError(f'"{name}" must be TRUE or FALSE, not {quoted(label(cell))}.')
-    return key(cell) in ("true", "yes", "1")
+    return key(cell) in YES
 
 
 def _list(name: str, value: Any) -> tuple[str, ...]:

@@ -44,6 +44,11 @@ class Table:
         body = list(rows)
         return cls({name: [row[i] for row in body] for i, name in enumerate(header)}, facts, notes)
 
+    @property
+    def figures(self) -> dict[str, Any]:
+        """Each fact's value by its label; a tuple, if it has several."""
+        return {row[0]: row[1] if len(row) == 2 else tuple(row[1:]) for row in self.facts}
+
     def grid(self) -> Grid:
         below = [*self.facts, *note_rows(self.notes)]
         if below:
@@ -56,8 +61,7 @@ class Table:
     def frame(self) -> pd.DataFrame:
         """The columns, with `attrs["facts"]` and `attrs["notes"]`."""
         frame = _frame(self.columns)
-        facts = {row[0]: row[1] if len(row) == 2 else tuple(row[1:]) for row in self.facts}
-        frame.attrs = {"facts": facts, "notes": list(self.notes)}
+        frame.attrs = {"facts": self.figures, "notes": list(self.notes)}
         return frame
 
 
@@ -72,8 +76,13 @@ class Layout:
     across: bool = False
     index: Any = None
 
+    @property
+    def first(self) -> int:
+        """The sheet row of the first case."""
+        return self.top + self.skipped + self.header
+
     def place(self, row: int) -> str:
-        return f"{'column' if self.across else 'row'} {self.top + self.skipped + self.header + row}"
+        return f"{'column' if self.across else 'row'} {self.first + row}"
 
 
 @dataclass(frozen=True, eq=False)

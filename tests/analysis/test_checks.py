@@ -136,4 +136,6 @@ def test_no_false_alarms_on_public_data(name):
     assert not {"ID column", "Gives away the outcome", "Bad cell", "Model"} & set(checks)
     assert ("Separation" in checks) == (name in SEPARATED_CASES)
     assert ("Rows lost" in checks) == bool(case.expected["n"]["rows_dropped"])
-    assert check_fit(xllogit.fit(case.y, case.X, **case.options)).columns["Check"] == checks
+    assert (
+        [one.check for one in check_fit(xllogit.fit(case.y, case.X, **case.options))] or ["All"]
+    ) == checks

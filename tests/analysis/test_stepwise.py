@@ -162,7 +162,7 @@ def test_more_candidates_than_rows_goes_forward():
         ({"weights": "lwt"}, "sampling"),
         ({"cluster": "age"}, "independent rows"),
         ({"keep": "agee"}, 'Did you mean "age"'),
-        ({"keep": "age", "exclude": "age"}, "not a candidate"),
+        ({"keep": "age", "exclude": "age"}, "not in the model"),
         ({"enter": 0.2, "remove": 0.1}, "for ever"),
         ({"enter": 0.2, "criterion": "bic"}, "do not apply"),
     ],

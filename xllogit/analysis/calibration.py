@@ -11,6 +11,7 @@ from xllogit.arrays import Floats
 from xllogit.table import Table
 
 NOT_AVAILABLE = "not available"
+ROUGH = "A group expects less than one event or non-event, so the p-value is rough."
 
 
 def calibration_table(
@@ -91,5 +92,5 @@ def _test(sizes: Floats, observed: Floats, expected: Floats, held_out: bool) -> 
     df = len(sizes) - (0 if held_out else 2)
     notes = ["No degrees of freedom are subtracted, because these rows were not fitted."] if held_out else []
     if (np.minimum(expected, sizes - expected) < 1).any():
-        notes.append("A group expects less than one event or non-event, so the p-value is rough.")
+        notes.append(ROUGH)
     return [statistic, df, float(chdtrc(df, statistic))], notes

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xllogit.analysis.column_checks import EXCLUDE, IF_LATER, Tally, check_column
-from xllogit.analysis.findings import CAUTION, SERIOUS, Finding, findings_table
+from xllogit.analysis.findings import CAUTION, SERIOUS, Finding, findings_table, worst_first
 from xllogit.analysis.inflation import inflations, shares_columns
 from xllogit.analysis.uncertainty import is_penalised, separated
 from xllogit.arrays import sum_by
@@ -16,9 +16,10 @@ from xllogit.design.columns import Levels
 from xllogit.design.sample import Sample, model_terms, named_fields, sample_of
 from xllogit.design.terms import Factor, Term, bracketed, columns_of, term_label
 from xllogit.errors import LogitError, counted, listed, shortened
-from xllogit.fitting.coefficients import refit_cost
+from xllogit.fitting.effort import refit_cost
 from xllogit.fitting.fit import Fit, fit_sample
 from xllogit.fitting.settings import FitOptions
+from xllogit.fitting.solution import SeparationError
 from xllogit.fitting.wald import wald_test
 from xllogit.table import Table
 
@@ -37,14 +38,15 @@ def check_data(aligned: Aligned, options: FitOptions, fitter: Callable[[FitOptio
     try:
         fit = fitter(options)
     except LogitError as refusal:
-        check = "Separation" if str(refusal).startswith("Separation") else "Model"
+        check = "Separation" if isinstance(refusal, SeparationError) else "Model"
         findings += [Finding.of_refusal(refusal, check), *_without_a_fit(aligned, options)]
         return findings_table(findings, [*notes, "Collinearity and curves are checked once the model fits."])
-    return _with_fit(fit, findings, notes)
+    more, remarks = _with_fit(fit)
+    return findings_table([*findings, *more], [*notes, *remarks])
 
 
-def check_fit(fit: Fit) -> Table:
-    return _with_fit(fit, _check_columns(fit.sample.aligned, fit.options)[0], [])
+def check_fit(fit: Fit) -> list[Finding]:
+    return worst_first([*_check_columns(fit.sample.aligned, fit.options)[0], *_with_fit(fit)[0]])
 
 
 def _check_columns(aligned: Aligned, options: FitOptions) -> tuple[list[Finding], list[str]]:
@@ -76,17 +78,15 @@ def _without_a_fit(aligned: Aligned, options: FitOptions) -> list[Finding]:
     return [*_lost_rows(sample), *_thin_levels(sample)]
 
 
-def _with_fit(fit: Fit, findings: list[Finding], notes: list[str]) -> Table:
-    findings = [*findings, *_lost_rows(fit.sample), *_few_events(fit), *_thin_levels(fit.sample)]
+def _with_fit(fit: Fit) -> tuple[list[Finding], list[str]]:
+    findings = [*_lost_rows(fit.sample), *_few_events(fit), *_thin_levels(fit.sample)]
     findings += [*_separation(fit), *_collinearity(fit)]
     try:
-        findings += _curves(fit)
+        return [*findings, *_curves(fit)], []
     except LogitError:
-        notes = [
-            *notes,
-            "Curved relationships were not checked: the larger model is too big, or does not fit.",
+        return findings, [
+            "Curved relationships were not checked: the larger model is too big, or does not fit."
         ]
-    return findings_table(findings, notes)
 
 
 def _lost_rows(sample: Sample) -> Iterator[Finding]:
@@ -100,7 +100,7 @@ def _lost_rows(sample: Sample) -> Iterator[Finding]:
             problem += f" In all, {sample.dropped:,} are dropped."
         keep = ', or set "missing" to "indicator" to keep the rows' if name in sample.predictors else ""
         severity = SERIOUS if count > rows / 10 else CAUTION
-        yield Finding(severity, "Rows lost", name, problem, f"Fill in the blanks{keep}.", count / rows)
+        yield Finding(severity, "Rows lost", name, problem, f"Fill in the blanks{keep}.", count / rows, True)
 
 
 def _few_events(fit: Fit) -> Iterator[Finding]:
@@ -150,12 +150,14 @@ def _separation(fit: Fit) -> Iterator[Finding]:
     if separation := fit.solution.separation:
         problem = f"Separation: {separation.cause}, so maximum likelihood has no answer."
         remedy = f"Firth's method is used instead. Merge the level if it is thin. {IF_LATER}"
-        yield Finding(SERIOUS, "Separation", listed(columns_of(separation.terms), 3), problem, remedy, 1.8)
+        yield Finding(
+            SERIOUS, "Separation", listed(columns_of(separation.terms), 3), problem, remedy, 1.8, True
+        )
     if fit.problem.slot_notes and not is_penalised(fit):
         terms = [fit.problem.coded.coding.slots[i].term for i in fit.problem.slot_notes]
         problem = f"Separation: {' '.join(fit.solution.notes)}"
         remedy = "Merge it into a level of your own choosing, or add data."
-        yield Finding(SERIOUS, "Separation", listed(columns_of(terms), 3), problem, remedy, 1.7)
+        yield Finding(SERIOUS, "Separation", listed(columns_of(terms), 3), problem, remedy, 1.7, True)
 
 
 def _collinearity(fit: Fit) -> Iterator[Finding]:
@@ -165,14 +167,21 @@ def _collinearity(fit: Fit) -> Iterator[Finding]:
         name = term_label(term)
         if len(term) == 1 and np.ptp(coded.values[term[0].column]) == 0:
             problem = f"{shortened(name)} is constant: it has the same value in every row used."
-            yield Finding(CAUTION, "Constant column", name, problem, EXCLUDE, 0.9)
+            yield Finding(CAUTION, "Constant column", name, problem, EXCLUDE, 0.9, True)
         elif len(slots):
             names = listed((coded.coding.slot_label(coded.coding.slots[i]) for i in slots), 2)
             problem = f"Collinear: earlier columns already say all there is in {names}, so the fit drops it."
             yield Finding(
-                CAUTION, "Collinearity", name, problem, "Keep one of the columns that repeat each other.", 0.9
+                CAUTION,
+                "Collinearity",
+                name,
+                problem,
+                "Keep one of the columns that repeat each other.",
+                0.9,
+                True,
             )
     high = [one for one in inflations(fit) if one.per_df > 5 and not shares_columns(one.term, fit)]
+    worst = max(high, key=lambda one: one.per_df, default=None)
     for one in high:
         name, others = term_label(one.term), [term_label(other.term) for other in high if other is not one]
         problem = (
@@ -180,7 +189,7 @@ def _collinearity(fit: Fit) -> Iterator[Finding]:
             f"effect is hard to tell from theirs.{f' Also high: {listed(others, 1)}.' if others else ''}"
         )
         remedy = "To read the coefficients, drop or combine overlapping columns. Predictions do not suffer."
-        yield Finding(CAUTION, "Collinearity", name, problem, remedy, 0.8 - 1 / one.per_df)
+        yield Finding(CAUTION, "Collinearity", name, problem, remedy, 0.8 - 1 / one.per_df, one is not worst)
 
 
 def _bends(fit: Fit) -> Iterator[Term]:

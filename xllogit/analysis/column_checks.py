@@ -11,9 +11,10 @@ from xllogit.analysis.findings import CAUTION, SERIOUS, STOPS, Finding
 from xllogit.analysis.ranking import Ranking
 from xllogit.arrays import Floats, Ints, Mask, sum_by
 from xllogit.design.alignment import Field
-from xllogit.design.columns import Levels, Variable, blanks, read_finite, read_predictor, same_cells
-from xllogit.design.learning import is_identifier
+from xllogit.design.columns import Levels, Variable, blanks, read_predictor, same_cells
+from xllogit.design.numbers import read_finite
 from xllogit.design.outcome import Outcome
+from xllogit.design.roles import is_identifier
 from xllogit.errors import LogitError, counted, shortened
 
 EXCLUDE = 'Leave it out of X, or list it under "exclude".'
@@ -32,18 +33,14 @@ class Tally:
 
     outcome: Outcome
 
+    @cached_property
+    def sizes(self) -> Floats:
+        return np.where(np.isnan(self.outcome.y), 0, self.outcome.sizes)
+
     def split(self, value: int) -> tuple[Floats, Floats]:
         """Those with the value, and those with another."""
-        y, sizes = self.outcome.y, np.where(np.isnan(self.outcome.y), 0, self.outcome.sizes)
-        if self.outcome.by_class:
-            own = sizes * (y == value)
-        else:
-            own = np.nan_to_num(y) if value else sizes - np.nan_to_num(y)
-        return own, sizes - own
-
-    @cached_property
-    def individuals(self) -> float:
-        return float(np.add(*self.split(0)).sum())
+        own = self.outcome.having(value)
+        return own, self.sizes - own
 
     @cached_property
     def samples(self) -> list[tuple[Ints, Floats, Floats]]:
@@ -57,12 +54,7 @@ class Tally:
         return found
 
     def phrase(self, value: int) -> str:
-        text = shortened(self.outcome.labels[value], 30)
-        return (
-            f"{text.lower()}s"
-            if self.outcome.grouped
-            else f"rows with {shortened(self.outcome.name, 30)} = {text}"
-        )
+        return "rows with " * (not self.outcome.grouped) + self.outcome.named(value, 30)
 
 
 def check_column(
@@ -84,9 +76,7 @@ def check_column(
     if gaps.all():
         return [Finding(STOPS, "Empty column", name, f"{short} is blank in every row.", EXCLUDE)], False
     leaks = list(_telltale_blanks(name, gaps, tally)) if tally and gaps.any() else []
-    individuals = (
-        (~gaps).sum() if tally is None else tally.outcome.sizes[~gaps & ~np.isnan(tally.outcome.y)].sum()
-    )
+    individuals = (~gaps).sum() if tally is None else tally.sizes.sum() - tally.sizes[gaps].sum()
     if isinstance(values, Levels) and is_identifier(values.labels, individuals):
         problem = (
             f"{short} has {len(values.labels):,} different values, so it is an ID rather than a category."

@@ -152,8 +152,7 @@ def _averages(fit: Fit, changes: Sequence[Change]) -> Floats:
     """For each change and outcome: the effect, then its gradient."""
     model, cases, values = fit.model, fit.sample.cases, fit.problem.coded.values
     _check_cost(fit, changes)
-    sizes = cases.population_sizes()
-    weights, scores = np.ones(len(cases)) if sizes is None else sizes, fit.fitted_scores()
+    weights, scores = cases.mass, fit.fitted_scores()
     gappy = [name for name, one in model.coding.inputs.items() if one.fill is not None]
 
     def work(rows: slice) -> Floats:

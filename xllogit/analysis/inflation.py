@@ -9,6 +9,7 @@ from xllogit.arrays import Floats, Ints
 from xllogit.design.terms import Term, columns_of, term_label
 from xllogit.errors import LogitError
 from xllogit.estimation.linear_algebra import cholesky, inverse
+from xllogit.fitting.coefficients import DROPPED
 from xllogit.fitting.fit import Fit
 from xllogit.fitting.problem import Problem
 from xllogit.table import Table
@@ -80,7 +81,7 @@ def inflation_table(fit: Fit) -> Table:
 
     def remark(one: Inflation) -> str:
         if not one.df:
-            return "Dropped: constant, or collinear with earlier columns"
+            return DROPPED
         if one.per_df <= 5:
             return ""
         if shares_columns(one.term, fit):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from xllogit.cells.text import number_in
-from xllogit.design.terms import Term, columns_of, contains, outermost, term_label
-from xllogit.errors import LogitError, listed, quoted, suggestion
-from xllogit.fitting.coefficients import check_budget
+from xllogit.design.terms import Term, contains, outermost, term_label
+from xllogit.errors import LogitError, listed, quoted
 from xllogit.fitting.covariance import CLUSTERED, WEIGHTED
+from xllogit.fitting.effort import check_budget
 from xllogit.fitting.fit import METHOD_NAMES, Fit
 from xllogit.fitting.ratio_tests import ChiSquare, terms_test
 from xllogit.fitting.settings import PENALISED
@@ -48,18 +48,7 @@ def joint_name(terms: Sequence[Term]) -> str:
 
 
 def terms_to_test(fit: Fit, names: Sequence[str], wanted_by: str) -> list[Term]:
-    """The model's terms of those names. A column that is not itself a term stands for those made from it."""
-    own = {frozenset(term): term for term in fit.sample.terms}
-    found: list[Term] = []
-    for wanted in fit.sample.named_terms(names, wanted_by):
-        made_from = [term for term in own.values() if [term_label(wanted)] == columns_of([term])]
-        matches = [own[frozenset(wanted)]] if frozenset(wanted) in own else made_from
-        if not matches:
-            hint = suggestion(term_label(wanted), map(term_label, own.values()))
-            raise LogitError(
-                f"{wanted_by} names {quoted(term_label(wanted))}, which is not in the model. {hint}"
-            )
-        found += [term for term in matches if term not in found]
+    found = fit.sample.terms_called(names, wanted_by)
     for term in found:
         outer = [other for other in fit.problem.live_terms if contains(other, term) and other not in found]
         if outer:

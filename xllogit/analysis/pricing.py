@@ -7,7 +7,8 @@ from xllogit.analysis.responses import stands_alone
 from xllogit.analysis.uncertainty import delta_errors, refuse_penalised, wald_columns
 from xllogit.arrays import Floats, sum_by
 from xllogit.design.alignment import find
-from xllogit.design.columns import Levels, read_levels, refuse_rows
+from xllogit.design.columns import Levels, read_levels
+from xllogit.design.numbers import refuse_rows
 from xllogit.design.outcome import MAX_OUTCOMES
 from xllogit.design.terms import Factor, outermost
 from xllogit.errors import LogitError, quoted, shortened
@@ -98,8 +99,7 @@ def elasticity_table(fit: Fit, price: str, alternative: str | None = None) -> Ta
         raise LogitError(
             f'There are {count:,} alternatives, and the limit is {most}. Group them under "alternative".'
         )
-    sizes = cases.population_sizes()
-    weights = np.ones(occasions) if sizes is None else sum_by(sets, sizes) / np.bincount(sets)
+    weights = sum_by(sets, cases.mass) / np.bincount(sets)
     p, prices, cells = fitted_probabilities(fit)[0], np.nan_to_num(values[name]), codes * occasions + sets
 
     def gathered(amounts: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xllogit.arrays import Floats, Ints
+from xllogit.arrays import Floats, Ints, run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,13 +115,6 @@ class Ranking:
     def at_or_above(self, cutoff: float) -> int:
         """How many of `scores` reach the cutoff: a position in the running totals."""
         return int(np.count_nonzero(self.scores >= cutoff))
-
-
-def run_starts(ordered: Floats) -> Ints:
-    """Where each run of equal values begins."""
-    is_new = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
-    return np.flatnonzero(is_new)
 
 
 def totals_by_score(scores: Floats, *amounts: Floats) -> tuple[Floats, list[Floats]]:

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.special import log_expit, xlogy
 
-from xllogit.analysis.uncertainty import critical_value, is_penalised
+from xllogit.analysis.uncertainty import is_penalised
 from xllogit.arrays import Floats
 from xllogit.estimation.binary import Binomial, logistic
 from xllogit.estimation.linear_algebra import inverse
 from xllogit.fitting.covariance import residual_df
 from xllogit.fitting.fit import Fit
+from xllogit.fitting.intervals import critical_value, t_df
 from xllogit.table import PerRow
 
 
@@ -80,7 +81,8 @@ def _two_outcomes(fit: Fit, likelihood: Binomial) -> dict[str, Floats]:
     corrected = scores + fit.problem.shift[0]
     if is_penalised(fit):
         return {"Probability": link(corrected), **residuals}
-    margin = critical_value(fit) * np.sqrt(quadratic(fit.parameter_covariance))
+    critical = critical_value(fit.options.confidence, t_df(fit.problem, fit.errors))
+    margin = critical * np.sqrt(quadratic(fit.parameter_covariance))
     leverage = mass * variance * quadratic(inverse(matrix.whole_gram(likelihood.sizes * variance)))
     # A row that has a coefficient to itself is fitted exactly, and has no standardised residual.
     slack = np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from xllogit.analysis.ranking import Ranking, midpoints, places_of
 from xllogit.arrays import Floats, Ints, in_parallel, sum_by
 from xllogit.design.cases import Cases
 from xllogit.errors import LogitError, quoted
+from xllogit.fitting.intervals import critical_value
 from xllogit.table import Table
 
 _HEADER = (
@@ -59,7 +60,7 @@ def comparison_table(
     top = top or max(round(total / 10), 1)
     if top > total:
         raise LogitError(f'"top" is {top:,.0f}, but only {total:,.0f} are judged. Lower it.')
-    own, own_top, critical = first.influences(), first.within(top), -ndtri((1 - confidence) / 2)
+    own, own_top, critical = first.influences(), first.within(top), critical_value(confidence, None)
     rows = []
     for (name, values), rival in zip(scores.items(), rivals, strict=True):
         ranking, influences = rival.ranking, own if rival is first else rival.influences()

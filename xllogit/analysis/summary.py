@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from xllogit.analysis.calibration import brier
 from xllogit.analysis.goodness import Goodness, goodness_of_fit
 from xllogit.analysis.proportional_odds import proportional_odds_refusal, proportional_odds_tests
 from xllogit.analysis.ranking import Ranking
@@ -11,6 +12,7 @@ from xllogit.analysis.residuals import fitted_probabilities
 from xllogit.analysis.uncertainty import is_penalised, penalty_reason
 from xllogit.arrays import sum_by
 from xllogit.cells.grid import Cell
+from xllogit.design.settings import TWO_VALUED
 from xllogit.design.terms import term_label
 from xllogit.errors import listed, shortened
 from xllogit.fitting.fit import Fit
@@ -18,6 +20,7 @@ from xllogit.fitting.ratio_tests import ChiSquare
 from xllogit.table import Table
 
 Statistics = dict[str, Cell]
+FAILED_ASSUMPTIONS = _OVERDISPERSION, _UNEQUAL_SLOPES = "Overdispersion", "The score test rejects"
 _FROM_BLOCK = ("Outcome", "Event", "Method", "Penalty", "Rows used", "Rows dropped", "Events")
 
 
@@ -26,7 +29,7 @@ def summary_table(fit: Fit) -> Table:
     found: Statistics = {name: facts[name] for name in _FROM_BLOCK if facts.get(name) is not None}
     found |= {"Observations": fit.measures.observations, "Parameters": fit.measures.parameters}
     found |= _likelihood(fit)
-    found |= _discrimination(fit) if fit.model.kind in ("binary", "linear") else _hit_rate(fit)
+    found |= _discrimination(fit) if fit.model.kind in TWO_VALUED else _hit_rate(fit)
     notes = list(_notes(fit))
     if goodness := goodness_of_fit(fit):
         found |= _goodness(fit, goodness)
@@ -69,7 +72,7 @@ def _discrimination(fit: Fit) -> Statistics:
     return {
         "Tjur R2": float(p @ events / events.sum() - p @ others / others.sum()),
         "AUC": ranking.auc,
-        "Brier score": float((events @ (1 - p) ** 2 + others @ p**2) / (events.sum() + others.sum())),
+        "Brier score": brier(ranking),
         "KS": ranking.ks,
     }
 
@@ -77,14 +80,14 @@ def _discrimination(fit: Fit) -> Statistics:
 def _hit_rate(fit: Fit) -> Statistics:
     """How often the likeliest outcome is the one observed. Tied favourites share the credit."""
     cases, shares = fit.sample.cases, fitted_probabilities(fit)
-    y, sizes = cases.outcome.y, cases.population_sizes()
+    y, sizes = cases.outcome.y, cases.mass
     if cases.sets is None:
         favourites = shares == shares.max(axis=0)
         hits = favourites[y.astype(np.intp), np.arange(len(y))] / favourites.sum(axis=0)
     else:
         sets = cases.sets.codes
         best = fit.model.classes(shares, sets).astype(float)
-        hits, sizes = (best / sum_by(sets, best)[sets])[y > 0], None if sizes is None else sizes[y > 0]
+        hits, sizes = (best / sum_by(sets, best)[sets])[y > 0], sizes[y > 0]
     return {"Hit rate": float(np.average(hits, weights=sizes))}
 
 
@@ -128,7 +131,7 @@ def _goodness_notes(goodness: Goodness) -> Iterator[str]:
     if pearson.p_value < 0.05:
         ratio = pearson.statistic / pearson.df
         yield (
-            f"Overdispersion: the groups vary {ratio:.3g} times as much as the model allows, so classical "
+            f"{_OVERDISPERSION}: the groups vary {ratio:.3g} times as much as the model allows, so classical "
             f"errors may be {ratio**0.5:.3g} times too small. Look for a missing term, or name each group "
             'under "cluster".'
         )
@@ -151,6 +154,6 @@ def _proportional_odds(fit: Fit) -> tuple[Statistics, list[str]]:
     suspects = [term_label(term) for term, test in by_term.items() if test.p_value < 0.05]
     where = f", notably for {listed(suspects, 2)}" if suspects else ""
     return found, [
-        f"The score test rejects proportional odds{where}: effects differ along the scale. "
+        f"{_UNEQUAL_SLOPES} proportional odds{where}: effects differ along the scale. "
         'Compare with "model", "multinomial".'
     ]

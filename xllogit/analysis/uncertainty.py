@@ -1,12 +1,11 @@
 """Standard errors for what is worked out from a fit's coefficients, and when there are none to be had."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from xllogit.arrays import Floats, Mask
 from xllogit.errors import LogitError
-from xllogit.fitting.covariance import CLASSICAL, residual_df
 from xllogit.fitting.fit import Fit
+from xllogit.fitting.intervals import t_df, wald_statistics
 from xllogit.fitting.ratio_tests import separated_values
 from xllogit.fitting.settings import PENALISED
 
@@ -40,21 +39,5 @@ def delta_errors(fit: Fit, gradients: Floats) -> Floats:
     return np.sqrt(np.maximum(variances, 0))
 
 
-def _is_t(fit: Fit) -> bool:
-    return fit.model.kind == "linear" and fit.errors == CLASSICAL
-
-
-def critical_value(fit: Fit) -> float:
-    tail = (1 - fit.options.confidence) / 2
-    return -float(stdtrit(residual_df(fit.problem), tail) if _is_t(fit) else ndtri(tail))
-
-
 def wald_columns(fit: Fit, estimates: Floats, errors: Floats) -> dict[str, Floats]:
-    z, margin = estimates / np.where(errors > 0, errors, np.nan), critical_value(fit) * errors
-    return {
-        "Std. error": errors,
-        "z": z,
-        "p-value": 2 * (stdtr(residual_df(fit.problem), -np.abs(z)) if _is_t(fit) else ndtr(-np.abs(z))),
-        "Lower": estimates - margin,
-        "Upper": estimates + margin,
-    }
+    return wald_statistics(estimates, errors, fit.options.confidence, t_df(fit.problem, fit.errors))

@@ -15,8 +15,8 @@ from xllogit.cells.grid import Cell, CellError, Grid
 from xllogit.cells.intake import grid_of
 from xllogit.cells.text import is_blank, key, label, number_in
 from xllogit.design.coding import Coding, Input, Slot
-from xllogit.design.settings import MODELS
-from xllogit.design.terms import MAX_COEFFICIENTS, Factor, Term
+from xllogit.design.settings import BY_CLASS, MODELS
+from xllogit.design.terms import MAX_COEFFICIENTS, Factor, Term, unbracketed
 from xllogit.errors import LogitError, quoted
 from xllogit.fitting.coefficients import COLUMNS
 from xllogit.fitting.fit import Fit
@@ -89,7 +89,7 @@ def _read_block(grid: Grid) -> Model:
         below[label(name)].append(rest)
     facts = {name: None if is_blank(found[0][0]) else found[0][0] for name, found in below.items() if name}
     kind, labels = key(facts.get("Model")), tuple(label(row[0]) for row in below["Outcome value"])
-    if kind not in MODELS or len(labels) < 2 or (len(labels) > 2 and kind not in ("multinomial", "ordinal")):
+    if kind not in MODELS or len(labels) < 2 or (len(labels) > 2 and kind not in BY_CLASS):
         raise _damaged("its Model or Outcome value rows are missing or changed")
     if number_in(facts.get("Coefficient rows")) != gap:
         raise _damaged(
@@ -171,10 +171,6 @@ def _read_coefficient_rows(
     ]
 
 
-def _unbracketed(text: str) -> str:
-    return text[1:-1].replace("]]", "]") if text.startswith("[") and text.endswith("]") else text
-
-
 def _read_term(text: str, described: Mapping[str, Row]) -> Term:
     if key(text) == "intercept":
         return ()
@@ -183,7 +179,7 @@ def _read_term(text: str, described: Mapping[str, Row]) -> Term:
         match = _FACTOR.fullmatch(part)
         assert match is not None
         transform, inside, base, power, plain = match.groups()
-        row = described.get(key(_unbracketed(inside or base or plain or "")))
+        row = described.get(key(unbracketed(inside or base or plain or "")))
         if row is None or (key(row[1]) == "category" and not plain):
             raise _damaged(f"the term {quoted(text)} has no Input row to match")
         factors.append(Factor(label(row[0]), key(transform), int(power or 1)))
@@ -193,7 +189,7 @@ def _read_term(text: str, described: Mapping[str, Row]) -> Term:
 def _read_levels(row: Row, categories: Sequence[dict[str, tuple[int, str]]]) -> tuple[int, ...]:
     """Adds any new level to its category, which is how the block lists them."""
     text = label(row[1])
-    names = [text] * bool(text) if len(categories) < 2 else list(map(_unbracketed, _PART.findall(text)))
+    names = [text] * bool(text) if len(categories) < 2 else list(map(unbracketed, _PART.findall(text)))
     if len(names) != len(categories):
         raise _damaged(f"the Level of {quoted(label(row[0]))} does not fit its term")
     pairs = zip(categories, names, strict=True)

@@ -11,7 +11,7 @@ from xllogit.cells.grid import Cell
 from xllogit.cells.intake import EXCEL_EPOCH
 from xllogit.cells.text import MISSING_NUMBER_WORDS, is_blank, key, label
 from xllogit.design.alignment import Field
-from xllogit.design.columns import refuse_rows
+from xllogit.design.numbers import refuse_rows
 
 ORDERS = ("ymd", "dmy", "mdy")
 _LAST_DAY = 2_958_465

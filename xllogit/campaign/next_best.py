@@ -8,22 +8,21 @@ import numpy as np
 from xllogit.analysis.cross_validation import cross_validate
 from xllogit.analysis.ranking import Ranking
 from xllogit.arrays import Floats
+from xllogit.campaign.products import MAX_PRODUCTS, read_margins, read_ownership
 from xllogit.cells.grid import Grid, RawColumn
-from xllogit.cells.text import is_blank, key, label, number_in
+from xllogit.cells.text import is_blank, key, label
 from xllogit.design.alignment import Aligned, Field, align, find
-from xllogit.design.columns import read_levels, refuse_rows, same_cells
+from xllogit.design.columns import same_cells
 from xllogit.design.replay import Faults
 from xllogit.design.sample import Sample, named_fields, sample_of
 from xllogit.design.settings import HeaderOptions
-from xllogit.errors import LogitError, counted, listed, quoted, shortened
+from xllogit.errors import LogitError, counted, shortened
 from xllogit.fitting.settings import FitOptions
 from xllogit.fitting.solution import solve
-from xllogit.options import FLAG, LIST, RANGE, choice, option, split_list
+from xllogit.options import FLAG, LIST, RANGE, choice, option
 from xllogit.table import PerRow, Table, Values
 
-MAX_PRODUCTS = 50
 _FEWEST_TO_JUDGE = 10
-_OWNS = {**dict.fromkeys(("true", "yes", "y", "x"), 1.0), **dict.fromkeys(("false", "no", "n"), 0.0)}
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ def next_best(owned: Grid, X: Grid, options: NextBestOptions) -> PerRow | Table:
             f"owned has {counted(len(given), 'column')}. Give one for each of 2 to {MAX_PRODUCTS} products; "
             "for a single product, use LOGIT_FIT."
         )
-    margins = _margins(options.margin, [one.name for one in given])
-    products = [replace(one, raw=RawColumn(_ownership(one))) for one in given]
+    margins = read_margins(options.margin, [one.name for one in given])
+    products = [replace(one, raw=RawColumn(read_ownership(one))) for one in given]
     traits = _traits(aligned, products, options)
     held = np.nansum([one.raw.numbers for one in products], axis=0)
     # If products exclude each other, or all hold as many, the others only give the answer away.
@@ -120,27 +119,13 @@ def _offered(
             [find(aligned.fields["customers"], one.name, "The model") for one in wanted]
             for wanted in (products, traits)
         )
-        products = [replace(one, raw=RawColumn(_ownership(one, needs_owner=False))) for one in owned]
+        products = [replace(one, raw=RawColumn(read_ownership(one, needs_owner=False))) for one in owned]
     return Aligned(aligned.layout, {"owned": products, "X": _named([*traits, *products])})
 
 
 def _named(fields: Sequence[Field]) -> list[Field]:
     """So that they are matched by name when they are read again to be scored."""
     return [replace(one, named=True) for one in fields]
-
-
-def _ownership(field: Field, needs_owner: bool = True) -> Floats:
-    """1 or 0. A blank is 0 in a column that marks only the owners, and otherwise unknown."""
-    levels = read_levels(field)
-    amounts = [_OWNS.get(key(text), number_in(text)) for text in levels.labels]
-    flags = [-1.0 if amount is None or amount < 0 else float(amount > 0) for amount in amounts]
-    values = np.array([*flags, np.nan if 0 in flags else 0.0])[levels.codes]
-    refuse_rows(field, values < 0, "does not say whether it is owned. Use 1 and 0, or Yes and No.")
-    if needs_owner and 1 not in flags:
-        raise LogitError(
-            f"Nobody owns {shortened(field.name)}, so it cannot be modelled. Leave it out of owned."
-        )
-    return values
 
 
 def _traits(aligned: Aligned, products: Sequence[Field], options: NextBestOptions) -> list[Field]:
@@ -204,29 +189,3 @@ def _propensity(
     cause = solution.separation and solution.separation.cause
     note = f"Firth's method was used for {shortened(product.name)}: {cause}." if cause else ""
     return np.where(lacks, probabilities, np.nan), note
-
-
-def _margins(grid: Grid | None, products: Sequence[str]) -> Floats:
-    if grid is None:
-        return np.ones(len(products))
-    problem = LogitError(
-        f'"margin" needs a number for each of {listed(products, 3)}, in order or beside its name.'
-    )
-    if grid.height * grid.width > 2 * MAX_PRODUCTS + 2:
-        raise problem
-    cells = [cell for row in grid.rows() for cell in row if not is_blank(cell)]
-    if grid.is_one_cell and cells and isinstance(cells[0], str):
-        cells = [part for item in split_list([cells[0]]) for part in item.rsplit("=", 1)]
-    numbers = [number for cell in cells if (number := number_in(cell)) is not None]
-    wanted = list(map(key, products))
-    outside = [*(grid.names or ()), *(() if grid.index is None else grid.index)]
-    texts = [cell for cell in (*cells, *outside) if isinstance(cell, str) and number_in(cell) is None]
-    names = [key(text) for text in texts if key(text) in wanted]
-    if len(numbers) != len(products) or not np.isfinite(numbers).all() or max(numbers) <= 0:
-        raise problem
-    if not names and len(texts) < len(products):
-        return np.array(numbers)
-    if sorted(names) != sorted(wanted):
-        absent = next((name for name in products if key(name) not in names), label(texts[0]))
-        raise LogitError(f'"margin" must name {quoted(absent)} once. Use the headers of owned.')
-    return np.array([numbers[names.index(name)] for name in wanted])

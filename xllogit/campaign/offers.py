@@ -1,43 +1,18 @@
 """The one coupon or price that earns most from a set of customers, and the profit at others."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from xllogit.arrays import Floats, in_parallel, row_blocks
+from xllogit.campaign.offer_terms import OfferTerms, checked_slope, event_is_loss, varies_price
 from xllogit.campaign.response import Response
-from xllogit.errors import LogitError, counted, shortened
+from xllogit.errors import LogitError, counted
 from xllogit.estimation.binary import logistic
-from xllogit.options import choice, number, option
 from xllogit.table import Table
 
-_PRICE_WORDS = re.compile(r"price|charge|fees?(?![a-z])|fare|premium|cost|tariff", re.IGNORECASE)
-_COUPON_WORDS = re.compile(
-    r"coupon|discount|rebate|reduction|voucher|(?<![a-z])(off|cut)(?![a-z])", re.IGNORECASE
-)
-_LOSS_WORDS = re.compile(r"churn|cancel|attrit|lapse|unsubscr|defect|\b(left|leave|lost|exit)", re.IGNORECASE)
-_LEVEL, _Z = 0.05, 1.959963984540054
 _STEPS = 40
-
-
-@dataclass(frozen=True)
-class OfferTerms:
-    kind: str | None = option(
-        choice("coupon", "price"),
-        "What the predictor is. A coupon, unless it is named like a price or a fee.",
-    )
-    event_is: str | None = option(
-        choice("sale", "loss"), "What the model's event is. A sale, unless it is named like churn."
-    )
-    price: float | None = option(number(0), "The price that earns the margin. If blank, x's average price.")
-    scale: float = option(
-        number(0, 1e12, ends=False), "Money for each unit of the predictor, if that is a percentage.", 1.0
-    )
-    cost: float = option(number(0, 1e12), "The cost of making the offer to one customer.", 0.0)
-    points: int = option(number(2, 201, whole=True), "How many rows the curve has.", 21)
 
 
 def best_offer(response: Response, margin: float, terms: OfferTerms) -> Table:
@@ -48,7 +23,7 @@ def best_offer(response: Response, margin: float, terms: OfferTerms) -> Table:
         )
     if faults.mask.all():
         raise LogitError(f"No row of x can be scored. {faults.column().cell(0)} Correct it.")
-    is_price, is_loss = _is_price(one.name, terms), _is_loss(response, terms)
+    is_price, is_loss = varies_price(one.name, terms), event_is_loss(response, terms)
     weights = response.weights[:, ~faults.mask] * (-1 if is_loss else 1)
     # A sale earns scale times the offer's distance from where it breaks even.
     even = _price(response, terms) - margin / terms.scale if is_price else margin / terms.scale
@@ -58,7 +33,7 @@ def best_offer(response: Response, margin: float, terms: OfferTerms) -> Table:
         if response.has_range
         else (0.0, 2 * (even + margin / slope) if is_price else even)
     )
-    notes = _checked_slope(response, low, high, is_price, is_loss)
+    notes = checked_slope(response, low, high, is_price, is_loss)
 
     @cache
     def probability(offer: float) -> float:
@@ -113,26 +88,6 @@ def best_offer(response: Response, margin: float, terms: OfferTerms) -> Table:
     return Table(columns, facts, notes)
 
 
-def _is_price(name: str, terms: OfferTerms) -> bool:
-    named_so = bool(_PRICE_WORDS.search(name)) and not _COUPON_WORDS.search(name)
-    found = terms.kind == "price" if terms.kind else named_so or terms.price is not None
-    if terms.price is not None and not found:
-        raise LogitError('"price" goes with "kind", "price". Leave out one of them.')
-    return found
-
-
-def _is_loss(response: Response, terms: OfferTerms) -> bool:
-    model = response.model
-    if terms.event_is or model.kind == "ordinal":
-        return terms.event_is == "loss"
-    other, event = (text.casefold() for text in model.labels)
-    if event in ("0", "false", "no", "n") or re.match(r"(no|not|non)\b", event):
-        return False
-    if _LOSS_WORDS.search(event) or _LOSS_WORDS.search(other):
-        return bool(_LOSS_WORDS.search(event))
-    return event in ("1", "true", "yes", "y", "event") and bool(_LOSS_WORDS.search(model.outcome))
-
-
 def _price(response: Response, terms: OfferTerms) -> float:
     if terms.price is not None:
         return terms.price
@@ -140,49 +95,6 @@ def _price(response: Response, terms: OfferTerms) -> float:
     if not len(given):
         raise LogitError('x has no price, and margin is the profit at the current one. Give that as "price".')
     return float(given.mean())
-
-
-def _checked_slope(response: Response, low: float, high: float, is_price: bool, is_loss: bool) -> list[str]:
-    """Refuses unless these customers' score clearly moves the right way across the data's range."""
-    model, name = response.model, shortened(response.predictor.name)
-    kept = np.flatnonzero(~response.new.faults.mask)
-    values = {each: column[kept] for each, column in response.new.values.items()}
-    top, bottom = (
-        model.coding.totals(values | {response.predictor.name: np.full(len(kept), at)}, np.ones(len(kept)))
-        for at in (high, low)
-    )
-    change = top - bottom
-    rise, slots = float(change @ model.equations[0]), np.flatnonzero(change * model.equations[0])
-    unclear = LogitError(
-        f"The effect of {name} could be zero (at 95% confidence), so the data cannot say what is best. "
-        "Test a wider range of offers, or on more customers."
-    )
-    errors = (
-        np.full(len(slots), np.nan) if model.errors is None else np.abs(change[slots]) * model.errors[slots]
-    )
-    if not len(slots):
-        raise unclear
-    notes = []
-    if model.p_values is None or np.isnan(errors).any():
-        notes.append(f"The model has no standard errors, so nothing shows that the effect of {name} is real.")
-    elif len(slots) == 1:
-        if not model.p_values[slots[0]] < _LEVEL:
-            raise unclear
-    elif abs(rise) < _Z * errors.sum():
-        # The block has no covariances, which leaves only bounds on the standard error of a sum.
-        if (
-            abs(rise) < _Z * (2 * errors.max() - errors.sum())
-            or model.p_values[slots].min() * len(slots) >= _LEVEL
-        ):
-            raise unclear
-        notes.append(f"{name} matters, but is in several terms. Check its slope here with LOGIT_EFFECTS.")
-    if (rise > 0) == (is_price != is_loss):
-        raise LogitError(
-            f"The slope has the wrong sign: a higher {name} goes with {'more' if is_price else 'fewer'} "
-            f"{'customers kept' if is_loss else 'sales'}, unlike a {'price' if is_price else 'coupon'}. "
-            'Check "kind" and "event is"; if they are right, test offers at random.'
-        )
-    return notes
 
 
 def _peak(profit: Callable[[float], float], offers: Floats) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from xllogit.arrays import Floats, Ints, in_parallel, row_blocks
 from xllogit.cells.grid import Cell, RawColumn
 from xllogit.design.coding import MISSING_LEVEL, Coding, Input, Slot, Values
+from xllogit.design.settings import TWO_VALUED
 from xllogit.design.terms import Factor, Term, columns_of, term_label
 from xllogit.errors import LogitError, quoted, shortened
 from xllogit.model import Model, NewRows
@@ -114,7 +115,7 @@ def top_reasons(model: Model, new: NewRows, count: int, from_x: bool) -> tuple[l
     model.score(new)
     means = own_means(coding, new) if from_x else fitted_means(model)
     inputs = list(coding.inputs.values())
-    moved = "probability" if model.kind in ("binary", "linear") else "score"
+    moved = "probability" if model.kind in TWO_VALUED else "score"
     states = [one.levels or _NUMBER_STATES for one in inputs]
     starts = np.cumsum([0, *map(len, states)])
     words: list[Cell] = [

@@ -8,12 +8,12 @@ import numpy as np
 from xllogit.arrays import Floats
 from xllogit.cells.grid import Cell, Grid, RawColumn
 from xllogit.cells.text import key
-from xllogit.design.alignment import Aligned, Field, align
+from xllogit.design.alignment import Aligned, Field
 from xllogit.design.coding import Coding, Input
-from xllogit.design.columns import parse_numbers
-from xllogit.design.replay import lies_across, match_inputs, starts_with_names
+from xllogit.design.numbers import parse_numbers
+from xllogit.design.replay import align_new, lies_across, match_inputs
 from xllogit.design.terms import Term
-from xllogit.errors import LogitError, quoted, shortened, suggestion
+from xllogit.errors import LogitError, quoted, shortened
 from xllogit.model import Model, NewRows, ScoringOptions
 
 # Any value will do at which no transform is 0 or undefined.
@@ -57,7 +57,7 @@ class Response:
 def read_response(model: Model, x: Grid, name: str, at_least: Cell, options: ScoringOptions) -> Response:
     """x may leave the predictor blank, or out. An ordinal outcome becomes "`at_least` this level, or not"."""
     shift = _shift(model, at_least)
-    model = model.calibrated() if options.calibrated else model
+    model = model.calibrated(options.calibrated)
     coding, predictor = model.coding, _predictor(model.coding, name)
     aligned, current = _aligned(coding, predictor, x, options)
     new = model.read_aligned(aligned, "x")
@@ -98,11 +98,7 @@ def _shift(model: Model, at_least: Cell) -> float:
 
 
 def _predictor(coding: Coding, name: str) -> Input:
-    known = {str(one.position + 1): one for one in coding.inputs.values() if not coding.named}
-    known |= {text: one for one in coding.inputs.values() for text in (key(f"[{one.name}]"), key(one.name))}
-    found = known.get(key(name))
-    if found is None:
-        raise LogitError(f"The model has no predictor {quoted(name)}. {suggestion(name, coding.inputs)}")
+    found = coding.input_called(name)
     if found.levels is not None:
         raise LogitError(
             f"{shortened(found.name)} is a category, so it has no values in between. "
@@ -114,13 +110,8 @@ def _predictor(coding: Coding, name: str) -> Input:
 def _aligned(coding: Coding, predictor: Input, x: Grid, options: ScoringOptions) -> tuple[Aligned, Floats]:
     """x with the probe in the predictor's place, and what was there."""
     others = replace(coding, inputs={n: one for n, one in coding.inputs.items() if one is not predictor})
-    aligned = align(
-        {"x": x},
-        {"offset": options.offset, "choice set": options.choice_set},
-        options.headers,
-        across=lies_across(coding, x) and (not others.inputs or lies_across(others, x)),
-        detect=lambda columns: starts_with_names(coding, columns),
-    )
+    across = lies_across(coding, x) and (not others.inputs or lies_across(others, x))
+    aligned = align_new(coding, x, options.beside, options.headers, across=across)
     fields, layout = list(aligned.fields["x"]), aligned.layout
     named = any(one.named for one in fields)
     blank = Field(predictor.name, RawColumn(np.full(layout.rows, np.nan)), layout, named)

@@ -8,8 +8,8 @@ from xllogit.arrays import Floats, Ints, Mask, sum_by
 from xllogit.campaign.dates import ORDERS, day_text, read_days
 from xllogit.cells.grid import Grid, RawColumn
 from xllogit.design.alignment import Field, align
-from xllogit.design.columns import distinct_numbers, read_finite
 from xllogit.design.identities import read_identities
+from xllogit.design.numbers import distinct_numbers, read_finite
 from xllogit.design.settings import HeaderOptions
 from xllogit.errors import LogitError, counted, shortened
 from xllogit.options import FLAG, choice, number, option

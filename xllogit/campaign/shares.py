@@ -6,8 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from xllogit.arrays import sum_by
-from xllogit.cells.text import key
-from xllogit.design.coding import Input
 from xllogit.errors import LogitError, counted, quoted, shortened, suggestion
 from xllogit.model import Model, NewRows
 from xllogit.table import Table
@@ -17,7 +15,7 @@ def share_table(
     model: Model, new: NewRows, price: str, alternative: str, ours: str, changes: Sequence[float]
 ) -> Table:
     """A row for each change and alternative. A change of -0.1 cuts each of `ours`'s prices by a tenth."""
-    prices, brands = _input(model, price), _input(model, alternative)
+    prices, brands = map(model.coding.input_called, (price, alternative))
     if prices.levels is not None or brands.levels is None:
         raise LogitError("price must name a numeric predictor, and alternative a category. Check both names.")
     if (own := brands.level_position(ours)) < 0:
@@ -54,11 +52,3 @@ def share_table(
         )
     header = ["Change", "Alternative", "Average price", "Share", "Revenue per occasion"]
     return Table.of_rows(header, rows, [("Occasions", occasions)], notes)
-
-
-def _input(model: Model, name: str) -> Input:
-    inputs = model.coding.inputs
-    found = next((one for one in inputs.values() if key(one.name) == key(name)), None)
-    if found is None:
-        raise LogitError(f"The model has no predictor {quoted(name)}. {suggestion(name, inputs)}")
-    return found

@@ -10,7 +10,8 @@ import numpy as np
 
 from xllogit.arrays import Floats, Ints
 
-SHEET_ROWS = 1_048_576
+SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
+CELL_TEXT_LIMIT = 32_767
 COM_ERROR_BASE = -2146828288
 ERROR_NAMES = {
     2000: "#NULL!",
@@ -47,6 +48,7 @@ class CellError:
 
 NOT_AVAILABLE = CellError(2042)
 VALUE_ERROR = CellError(2015)
+ERRORS_BY_NAME = {name: CellError(number) for number, name in ERROR_NAMES.items()}
 
 Cell = float | str | bool | CellError | None
 

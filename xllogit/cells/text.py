@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xllogit.cells.grid import NOT_AVAILABLE, Cell
 
+YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 MISSING_NUMBER_WORDS = frozenset({"na", "n/a", "null", "nan", "-", "\N{EN DASH}", "\N{EM DASH}"})
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 _NUMBER = re.compile(

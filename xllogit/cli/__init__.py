@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pkgutil import iter_modules
 from typing import Any, NoReturn, TypeAlias
 
-from xllogit.errors import LogitError
+from xllogit.errors import LogitError, reason_for
 
 
 class Parser(argparse.ArgumentParser):
@@ -44,12 +44,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parsed = _parser().parse_args(arguments)
     try:
         return parsed.run(parsed) or 0
-    except LogitError as error:
-        print(error, file=sys.stderr)
+    except (LogitError, MemoryError) as error:
+        print(reason_for(error), file=sys.stderr)
     except OSError as error:
         print(_sentence(error), file=sys.stderr)
-    except MemoryError:
-        print("There is not enough free memory; close other programs, or use fewer rows.", file=sys.stderr)
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130

@@ -10,6 +10,7 @@ from xllogit.cells.grid import SHEET_ROWS, VALUE_ERROR, Cell, Grid, RawColumn
 from xllogit.cells.intake import transposed
 from xllogit.cells.text import is_blank, key, labels
 from xllogit.design.headers import distinct_names, has_header, name_of
+from xllogit.design.terms import unbracketed
 from xllogit.errors import LogitError, counted, quoted, shortened, suggestion
 from xllogit.table import Layout
 
@@ -103,7 +104,7 @@ def align(
 def find(fields: Sequence[Field], name: str, wanted_by: str) -> Field:
     """The column of that name, which may be in [brackets]."""
     by_key = {key(field.name): field for field in fields}
-    bare = name[1:-1].replace("]]", "]") if name.startswith("[") and name.endswith("]") else name
+    bare = unbracketed(name)
     found = by_key.get(key(name_of(name))) or by_key.get(key(name_of(bare)))
     if found is None:
         hint = suggestion(bare, (field.name for field in fields))
@@ -119,10 +120,8 @@ def _of_one_height(grids: dict[str, Grid], across: bool) -> dict[str, Grid]:
     if len({grid.height for grid in grids.values()}) == 1:
         return grids
     # Whole columns end at their last value, so their heights may differ; so may a spill made from them.
+    grids = {role: _cut_at_last_value(grid) for role, grid in grids.items()}
     ends = {(grid.top, grid.height) for grid in grids.values() if grid.open_ended}
-    if any(grid.height == SHEET_ROWS for grid in grids.values()):
-        grids = {role: _cut_at_last_value(grid) for role, grid in grids.items()}
-        ends = {(grid.top, grid.height) for grid in grids.values() if grid.open_ended}
     tallest = max(grid.height for grid in grids.values())
     tops = {top for top, _ in ends}
     grids = {

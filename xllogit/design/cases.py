@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xllogit.arrays import Floats, Ints
+from xllogit.arrays import Floats, Ints, Mask
 from xllogit.cells.grid import Grid
-from xllogit.cells.text import key
+from xllogit.cells.text import NO, YES, key
 from xllogit.design.alignment import Aligned, Field
-from xllogit.design.columns import read_finite, read_levels, refuse_rows
+from xllogit.design.columns import read_levels
 from xllogit.design.identities import Identities, read_identities
+from xllogit.design.numbers import read_finite, refuse_rows
 from xllogit.design.outcome import Outcome, read_outcome
-from xllogit.design.settings import OutcomeOptions
+from xllogit.design.settings import TWO_VALUED, OutcomeOptions
 from xllogit.design.splitting import split
 from xllogit.errors import LogitError
 
@@ -21,8 +22,8 @@ TRAIN, HOLDOUT, UNUSED = "Train", "Holdout", "Unused"
 _COMPANIONS = ("trials", "failures", "counts", "weights", "cluster", "rows", "choice set")
 _USE, _HOLD, _SPARE, _SKIP = range(4)
 _ROW_WORDS = {
-    **dict.fromkeys(("true", "1", "yes", "y", "train"), _USE),
-    **dict.fromkeys(("false", "0", "no", "n"), _SKIP),
+    **dict.fromkeys((*YES, "train"), _USE),
+    **dict.fromkeys(NO, _SKIP),
     "holdout": _HOLD,
     "unused": _SPARE,
 }
@@ -99,6 +100,16 @@ class Cases:
         weights = self.sampling_weights()
         return self.outcome.size if weights is None else weights * self.outcome.sizes
 
+    @property
+    def mass(self) -> Floats:
+        """`population_sizes`, even if all are 1."""
+        sizes = self.population_sizes()
+        return np.ones(len(self)) if sizes is None else sizes
+
+    def with_occasions(self, marked: Mask) -> Mask:
+        """The marked rows and, in a choice model, the rest of their occasions."""
+        return marked if self.sets is None else np.isin(self.sets.codes, self.sets.codes[marked])
+
     def blanks(self, aligned: Aligned) -> dict[str, np.ndarray]:
         """Rows that cannot be used, by the name of the column that is blank or zero there."""
         found = {self.outcome.name: np.isnan(self.outcome.y)}
@@ -161,7 +172,7 @@ def read_cases(aligned: Aligned, options: OutcomeOptions) -> tuple[Cases, Cases 
 def _check_combination(options: OutcomeOptions) -> None:
     if options.weights is not None and (options.population_rate or options.event_share):
         raise LogitError('"weights" cannot go with "population rate" or "event share". Use one or the other.')
-    if options.population_rate is not None and options.model not in ("binary", "linear"):
+    if options.population_rate is not None and options.model not in TWO_VALUED:
         raise LogitError(
             f'"population rate" is for two-valued outcomes. Use "weights" with a {options.model} model.'
         )
@@ -198,7 +209,7 @@ def _read_weights(field: Field) -> Floats:
 
 def _corrected(train: Cases, unused: Cases, held: Cases | None = None) -> Cases:
     """Train's event rate is not the file's if only non-events were left unused, or only events held out."""
-    if train.population_rate is not None or train.outcome.model not in ("binary", "linear"):
+    if train.population_rate is not None or train.outcome.model not in TWO_VALUED:
         return train
 
     def tally(cases: Cases | None) -> tuple[float, float]:

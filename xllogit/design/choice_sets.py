@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from xllogit.arrays import Ints
+from xllogit.arrays import Floats, Ints, run_starts
 from xllogit.cells.text import label
 from xllogit.design.cases import Cases
 from xllogit.errors import LogitError, quoted
 from xllogit.table import Layout
 
 
-def set_starts(codes: Ints) -> Ints:
-    """Where each run of equal codes begins."""
-    return np.flatnonzero(np.diff(codes, prepend=codes[0] - 1))
+def less_first(values: Floats, sets: Ints) -> Floats:
+    """Each row (along the last axis) less the first of its occasion: only differences decide a choice."""
+    starts = run_starts(sets)
+    return values - np.repeat(values[..., starts], np.diff(starts, append=len(sets)), axis=-1)
 
 
 def set_order(cases: Cases, layout: Layout) -> Ints:

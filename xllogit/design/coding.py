@@ -10,7 +10,8 @@ import numpy as np
 from xllogit.arrays import Floats, Ints
 from xllogit.cells.text import key, label, number_in
 from xllogit.design.columns import Levels, Variable
-from xllogit.design.terms import Factor, Term, bracketed, term_label
+from xllogit.design.terms import Factor, Term, bracketed, term_label, unbracketed
+from xllogit.errors import LogitError, quoted, suggestion
 
 MISSING_LEVEL = "(missing)"
 
@@ -77,6 +78,15 @@ class Coding:
         for position, slot in enumerate(self.slots):
             found.setdefault(slot.term, []).append(position)
         return {term: np.array(positions) for term, positions in found.items()}
+
+    def input_called(self, name: str) -> Input:
+        """By its name or, if X had no names, its number."""
+        known = {str(one.position + 1): one for one in self.inputs.values() if not self.named}
+        known |= {key(one.name): one for one in self.inputs.values()}
+        found = known.get(key(name)) or known.get(key(unbracketed(name)))
+        if found is None:
+            raise LogitError(f"The model has no predictor {quoted(name)}. {suggestion(name, self.inputs)}")
+        return found
 
     def categories(self, term: Term) -> list[Input]:
         return [one for factor in term if (one := self.inputs[factor.column]).levels is not None]

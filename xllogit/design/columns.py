@@ -1,6 +1,5 @@
-"""A column of cells as numbers or as the levels of a category."""
+"""Whether a column is a category, and its levels."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,15 +13,15 @@ from xllogit.cells.text import (
     is_blank,
     is_code,
     key,
-    label,
     labels,
     numbers_in,
 )
 from xllogit.design.alignment import Field
-from xllogit.errors import LogitError, quoted, shortened
+from xllogit.design.numbers import TRUTH, codes_in_use, distinct_numbers, read_numbers, refuse_problems
+from xllogit.errors import shortened
 
-_TRUTH = {"true": 1.0, "false": 0.0}
 _TEXTS_LOOKED_AT = 300
+_NOT_WORDS = MISSING_NUMBER_WORDS | set(TRUTH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,64 +50,13 @@ def blanks(variable: Variable) -> Mask:
     return variable.codes < 0 if isinstance(variable, Levels) else np.isnan(variable)
 
 
-def parse_numbers(raw: RawColumn) -> tuple[Floats, dict[int, str]]:
-    """The numbers (NaN where there is none), and what is wrong with each code that is not simply blank."""
-    if raw.codes is None:
-        return raw.numbers, {}
-    values = np.full(len(raw.others) + 1, np.nan)
-    problems: dict[int, str] = {}
-    texts: dict[int, str] = {}
-    for code in _codes_in_use(raw):
-        cell = raw.others[code]
-        if is_blank(cell) or (word := key(cell)) in MISSING_NUMBER_WORDS:
-            continue
-        if isinstance(cell, CellError):
-            problems[code] = f"the cell holds {cell}"
-        elif word in _TRUTH:
-            values[code] = _TRUTH[word]
-        else:
-            texts[code] = label(cell)
-    numbers, doubtful = numbers_in(list(texts.values()))
-    in_doubt = set(doubtful)
-    for position, ((code, text), number) in enumerate(zip(texts.items(), numbers, strict=True)):
-        if number is not None:
-            values[code] = number
-        elif position in in_doubt:
-            problems[code] = f"{quoted(text)} could have thousands or decimals after its separator"
-        else:
-            problems[code] = f"{quoted(text)} is not a number"
-    if np.isnan(values).all():
-        return raw.numbers, problems
-    return np.where(raw.codes < 0, raw.numbers, values[raw.codes]), problems
-
-
-def read_numbers(field: Field, remedy: str = "Correct the cell.") -> Floats:
-    """NaN where a cell is blank. Anything else that is not a number is an error."""
-    values, problems = parse_numbers(field.raw)
-    _refuse(field, problems, remedy)
-    return values
-
-
-def read_finite(field: Field) -> Floats:
-    values = read_numbers(field)
-    refuse_rows(field, np.abs(values) > 1e100, "is too large to calculate with. Correct the cell.")
-    return values
-
-
-def refuse_rows(field: Field, wrong: Mask, complaint: str) -> None:
-    """Names the first wrong cell, if any."""
-    if wrong.any():
-        row = int(wrong.argmax())
-        raise LogitError(f"{field.place(row)}: {shortened(label(field.raw.cell(row)))} {complaint}")
-
-
 def parse_levels(raw: RawColumn) -> tuple[Levels, dict[int, str]]:
     """Levels are the same if they match once trimmed and case-folded. Error cells are blank, and listed."""
     numbered = None if raw.numbers.strides == (0,) else ~np.isnan(raw.numbers)
     numbers, number_codes = np.empty(0), np.empty(0, np.intp)
     if numbered is not None and numbered.any():
         numbers, number_codes = distinct_numbers(raw.numbers[numbered])
-    in_use = _codes_in_use(raw)
+    in_use = codes_in_use(raw)
     cells = [raw.others[code] for code in in_use]
     problems = {}
     for i in [i for i, cell in enumerate(cells) if type(cell) is not str]:
@@ -147,7 +95,7 @@ def _sorted_levels(texts: list[str]) -> tuple[list[int], tuple[str, ...]]:
 
 def read_levels(field: Field) -> Levels:
     levels, problems = parse_levels(field.raw)
-    _refuse(field, problems, "Correct the cell.")
+    refuse_problems(field, problems, "Correct the cell.")
     return levels
 
 
@@ -179,9 +127,6 @@ def is_text(raw: RawColumn) -> bool:
     return step * len(words) >= len(np.unique(stored)) + step * len(numeric)
 
 
-_NOT_WORDS = MISSING_NUMBER_WORDS | set(_TRUTH)
-
-
 def same_cells(one: RawColumn, other: RawColumn) -> bool:
     if any(key(one.cell(row)) != key(other.cell(row)) for row in range(min(len(one), 12))):
         return False
@@ -198,27 +143,3 @@ def same_cells(one: RawColumn, other: RawColumn) -> bool:
 
 def _is_plain_number(text: str) -> bool:
     return text.removeprefix("-").replace(".", "", 1).isdecimal() and text.isascii() and not is_code(text)
-
-
-def _codes_in_use(raw: RawColumn) -> Sequence[int]:
-    return [] if raw.codes is None else np.flatnonzero(np.bincount(raw.codes + 1)[1:]).tolist()
-
-
-def distinct_numbers(numbers: Floats) -> tuple[Floats, Ints]:
-    low, high = numbers.min(), numbers.max()
-    if low > -1e9 and high < low + max(100_000, 2 * len(numbers)) < 1e9:
-        whole = numbers.astype(np.intp)
-        if (whole == numbers).all():
-            whole -= int(low)
-            present = np.bincount(whole) > 0
-            return np.flatnonzero(present) + low, (np.cumsum(present) - 1)[whole]
-    return np.unique(numbers, return_inverse=True)
-
-
-def _refuse(field: Field, problems: dict[int, str], remedy: str) -> None:
-    if problems and field.raw.codes is not None:
-        row = int(np.isin(field.raw.codes, list(problems)).argmax())
-        problem = problems[int(field.raw.codes[row])]
-        if not problem.endswith("is not a number"):
-            remedy = "Store it as a number." if problem.endswith("separator") else "Correct the cell."
-        raise LogitError(f"{field.place(row)}: {problem}. {remedy}")

@@ -8,7 +8,7 @@ from xllogit.arrays import Floats, Ints
 from xllogit.cells.grid import NOT_AVAILABLE, CellError, RawColumn
 from xllogit.cells.text import is_code, labels
 from xllogit.design.alignment import Field
-from xllogit.design.columns import distinct_numbers, refuse_rows
+from xllogit.design.numbers import distinct_numbers, refuse_rows
 
 
 @dataclass(frozen=True, eq=False)

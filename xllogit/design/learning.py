@@ -8,14 +8,16 @@ from math import prod
 
 import numpy as np
 
-from xllogit.arrays import Floats, Ints, Mask, extents
+from xllogit.arrays import Floats, Ints, Mask
 from xllogit.cells.text import key
 from xllogit.design.coding import MISSING_LEVEL, Coding, Input, Slot, Values
 from xllogit.design.columns import Levels
+from xllogit.design.extents import extents
+from xllogit.design.references import named_references
+from xllogit.design.roles import is_identifier
 from xllogit.design.sample import Sample
 from xllogit.design.terms import MAX_COEFFICIENTS, Factor, Term, columns_of, term_label
-from xllogit.errors import LogitError, quoted, shortened, suggestion
-from xllogit.options import split_list
+from xllogit.errors import LogitError, quoted, shortened
 
 LEVEL_LIMIT = 250
 _MAX_CELLS = 1_000_000
@@ -56,7 +58,7 @@ def learn(sample: Sample, references: Mapping[str, str] | None = None) -> Coded:
         else:
             inputs[name], values[name] = _number(name, positions[name], variable, sample), variable
     reference = dict.fromkeys((name for name, one in inputs.items() if one.levels is not None), 0)
-    for name, level in {**_named_references(sample), **(references or {})}.items():
+    for name, level in {**named_references(sample), **(references or {})}.items():
         if name in inputs:
             reference[name] = max(inputs[name].level_position(level), 0)
     _check_transforms(sample, inputs)
@@ -113,52 +115,6 @@ def _category(name: str, position: int, variable: Levels, sample: Sample) -> tup
         else np.asarray(one.values_of(variable), np.intp)
     )
     return Input(name, position, one.levels, checksum=_checksum(codes, counts[counts > 0].tolist())), codes
-
-
-def is_identifier(labels: Sequence[str], individuals: float) -> bool:
-    if len(labels) > 20 and 2 * sum("@" in text and "." in text for text in labels[:40]) > len(labels[:40]):
-        return True
-    return len(labels) > 2 and len(labels) > individuals * (0.5 if len(labels) > 20 else 0.85)
-
-
-def _named_references(sample: Sample) -> dict[str, str]:
-    """Checked against all rows read, so that a fold which lacks the level does not fail."""
-    categories = {name: v for name, v in sample.predictors.items() if isinstance(v, Levels)}
-    known = {
-        spelling: (name, level)
-        for name, levels in (categories.items() if sample.options.reference else ())
-        for level in (*levels.labels, MISSING_LEVEL)
-        for spelling in (_squeezed(f"{name}={level}"), _squeezed(f"[{name}]={level}"), _squeezed(level))
-    }
-    found = {}
-    for item in sample.options.reference:
-        for part in [item] if _squeezed(item) in known else split_list([item]):
-            owners = [name for name, levels in categories.items() if levels.position(part) is not None]
-            if _squeezed(part) not in known or len(owners) > 1:
-                raise _bad_reference(part, sample)
-            name, found[name] = known[_squeezed(part)]
-    return found
-
-
-def _squeezed(text: str) -> str:
-    return key(text).replace(" =", "=").replace("= ", "=")
-
-
-def _bad_reference(item: str, sample: Sample) -> LogitError:
-    wanted, equals, level = (part.strip() for part in item.partition("="))
-    if not equals:
-        return LogitError(f'"reference" cannot place {quoted(item)}. Name its column too, as in Region=West.')
-    name = next((name for name in sample.predictors if key(name) == key(wanted.strip("[]"))), None)
-    if name is None:
-        hint = suggestion(wanted, sample.predictors)
-        return LogitError(f'"reference" names {quoted(wanted)}, which is not a predictor. {hint}')
-    variable = sample.predictors[name]
-    if not isinstance(variable, Levels):
-        return LogitError(
-            f'{shortened(name)} is numeric, so it has no reference level. List it under "categorical".'
-        )
-    hint = suggestion(level, variable.labels)
-    return LogitError(f"{shortened(name)} has no level {quoted(level)} to be the reference. {hint}")
 
 
 def _check_transforms(sample: Sample, inputs: Mapping[str, Input]) -> None:

@@ -5,8 +5,9 @@ from math import prod
 
 import numpy as np
 
-from xllogit.arrays import Floats, Ints, Mask, extents, in_parallel, row_blocks, side_by_side
-from xllogit.design.choice_sets import set_starts
+from xllogit.arrays import Floats, Ints, Mask, in_parallel, row_blocks
+from xllogit.design.choice_sets import less_first
+from xllogit.design.extents import extents, side_by_side
 from xllogit.design.learning import Coded
 from xllogit.design.sample import Sample
 from xllogit.design.terms import Factor, Term, term_label
@@ -41,7 +42,7 @@ def build_design(sample: Sample, coded: Coded, free: Mask | None = None, recombi
     free = coded.free if free is None else free
     matrix, slots, to_slots, rounding = _raw_matrix(sample, coded, free)
     if sample.cases.sets is not None:
-        matrix = _within_sets(matrix, set_starts(sample.cases.sets.codes))
+        matrix = Matrix.of(less_first(matrix.transposed_array(), sample.cases.sets.codes))
     if not recombine and matrix.width > matrix.rows:
         return Design(matrix, to_slots, np.zeros(len(free), bool))
     matrix, basis, dropped = independent_columns(matrix, np.argsort(slots), rounding, recombine)
@@ -132,10 +133,3 @@ def _stacked(columns: list[Floats], centre: Floats, rows: int) -> Floats:
 
     in_parallel(fill, row_blocks(rows, len(columns)))
     return stacked
-
-
-def _within_sets(matrix: Matrix, starts: Ints) -> Matrix:
-    """Each row less the first of its occasion, since only differences decide a choice."""
-    dense = matrix.transposed_array()
-    dense -= np.repeat(dense[:, starts], np.diff(starts, append=matrix.rows), axis=1)
-    return Matrix.of(dense)

@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xllogit.arrays import Floats, Ints, sum_by
-from xllogit.cells.text import key, label, number_in
+from xllogit.cells.text import NO, YES, key, label, number_in
 from xllogit.design.alignment import Field
-from xllogit.design.columns import Levels, read_finite, read_levels, refuse_rows
-from xllogit.design.settings import OutcomeOptions
+from xllogit.design.columns import Levels, read_levels
+from xllogit.design.numbers import read_finite, refuse_rows
+from xllogit.design.settings import BY_CLASS, TWO_VALUED, OutcomeOptions
 from xllogit.errors import LogitError, counted, listed, quoted, shortened, suggestion
 from xllogit.options import split_list
 
 MAX_OUTCOMES = 50
 MAX_INDIVIDUALS = 1e15
-_YES, _NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
-_BY_CLASS = ("multinomial", "ordinal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Outcome:
 
     @property
     def by_class(self) -> bool:
-        return self.model in _BY_CLASS
+        return self.model in BY_CLASS
 
     @property
     def sizes(self) -> Floats:
@@ -46,6 +45,16 @@ class Outcome:
     @property
     def individuals(self) -> float:
         return float(len(self.y) if self.size is None else self.size.sum())
+
+    def having(self, value: int) -> Floats:
+        """Each row's individuals with one of `labels`; none where the outcome is blank."""
+        own = self.sizes * (self.y == value) if self.by_class else self.y if value else self.sizes - self.y
+        return np.where(np.isnan(own), 0, own)
+
+    def named(self, value: int, limit: int = 40) -> str:
+        """As in Bought = Yes, or for count data, events."""
+        text = shortened(self.labels[value], limit)
+        return f"{text.lower()}s" if self.grouped else f"{shortened(self.name, limit)} = {text}"
 
     def totals(self) -> Floats:
         """Individuals with each of `labels`."""
@@ -74,7 +83,7 @@ def read_outcome(
             raise LogitError(f'"{name}" is for {model} models. Add "model", "{model}", or leave it out.')
     if trials or failures:
         outcome = _grouped(y, options, trials, failures)
-    elif options.model in _BY_CLASS:
+    elif options.model in BY_CLASS:
         outcome = _classes(y, options)
     else:
         outcome = _two_valued(y, options)
@@ -97,9 +106,9 @@ def _whole_numbers(field: Field, hint: str = "") -> Floats:
 def _grouped(y: Field, options: OutcomeOptions, trials: Field | None, failures: Field | None) -> Outcome:
     if trials and failures:
         raise LogitError('Give "trials" or "failures", not both.')
-    if options.model not in ("binary", "linear"):
+    if options.model not in TWO_VALUED:
         raise LogitError(f'A {options.model} model takes "counts", not "trials" or "failures".')
-    if options.event is not None and key(options.event) not in _YES:
+    if options.event is not None and key(options.event) not in YES:
         raise LogitError('With "trials" or "failures", y counts the events. Leave out "event".')
     if trials is None:
         assert failures is not None
@@ -167,8 +176,8 @@ def _event_position(name: str, levels: Levels, options: OutcomeOptions) -> int:
     if options.event is not None and wanted in keys:
         return keys.index(wanted)
     for yes in (0, 1):
-        if keys[yes] in _YES and keys[1 - yes] in _NO and wanted in _YES + _NO:
-            return yes if wanted in _YES else 1 - yes
+        if keys[yes] in YES and keys[1 - yes] in NO and wanted in YES + NO:
+            return yes if wanted in YES else 1 - yes
     if options.event is None:
         example = quoted(levels.labels[1])
         raise LogitError(

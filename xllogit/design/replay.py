@@ -1,17 +1,19 @@
 """Reading new rows under a model's coding."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from xllogit.arrays import Floats, Ints, Mask
 from xllogit.cells.grid import Grid, RawColumn
 from xllogit.cells.text import MISSING_NUMBER_WORDS, is_blank, key
-from xllogit.design.alignment import Field
+from xllogit.design.alignment import Aligned, Field, align
 from xllogit.design.coding import Coding, Input
-from xllogit.design.columns import parse_levels, parse_numbers
+from xllogit.design.columns import parse_levels
 from xllogit.design.headers import looks_numeric, name_of
+from xllogit.design.numbers import parse_numbers
 from xllogit.errors import LogitError, counted, listed, quoted, shortened
 
 
@@ -74,6 +76,18 @@ def lies_across(coding: Coding, x: Grid) -> bool:
             return True
     fitting = (coding.width, len(coding.inputs))
     return x.width not in fitting and x.height in fitting
+
+
+def align_new(
+    coding: Coding,
+    x: Grid,
+    beside: Mapping[str, Grid | str | None],
+    headers: bool | None,
+    *,
+    across: bool,
+    role: str = "x",
+) -> Aligned:
+    return align({role: x}, beside, headers, across=across, detect=partial(starts_with_names, coding))
 
 
 def match_inputs(coding: Coding, fields: Sequence[Field]) -> dict[str, Field]:

@@ -8,8 +8,8 @@ import numpy as np
 from xllogit.cells.grid import Grid
 from xllogit.cells.text import is_blank, key
 from xllogit.design.alignment import Field
-from xllogit.design.columns import is_text, parse_levels, parse_numbers
-from xllogit.design.learning import is_identifier
+from xllogit.design.columns import is_text, parse_levels
+from xllogit.design.numbers import parse_numbers
 
 ID, DATE, EMPTY = "an ID", "a date", "empty"
 _ID_NAME = re.compile(r"(^|[^a-z])(id|no|nr|num|number|key|ref|row|index|#)\W*$", re.IGNORECASE)
@@ -57,3 +57,9 @@ def _role(field: Field, grouped: bool) -> str | None:
         return ID if len(np.unique(values)) > min(0.9 * len(values), 1000) else None
     counts_rows = not grouped and len(values) > 100 and np.ptp(values) == len(values) - 1
     return ID if counts_rows and len(np.unique(values)) == len(values) else None
+
+
+def is_identifier(labels: Sequence[str], individuals: float) -> bool:
+    if len(labels) > 20 and 2 * sum("@" in text and "." in text for text in labels[:40]) > len(labels[:40]):
+        return True
+    return len(labels) > 2 and len(labels) > individuals * (0.5 if len(labels) > 20 else 0.85)

@@ -5,25 +5,19 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from xllogit.arrays import Floats, Ints, Mask, extents
+from xllogit.arrays import Floats, Ints, Mask
 from xllogit.cells.grid import Grid
 from xllogit.cells.text import key
 from xllogit.design.alignment import Aligned, Field, align, find
 from xllogit.design.cases import Cases, companions, read_cases
 from xllogit.design.choice_sets import set_order
-from xllogit.design.columns import (
-    Levels,
-    Variable,
-    blanks,
-    read_finite,
-    read_predictor,
-    refuse_rows,
-    same_cells,
-)
+from xllogit.design.columns import Levels, Variable, blanks, read_predictor, same_cells
+from xllogit.design.extents import extents
+from xllogit.design.numbers import read_finite, refuse_rows
 from xllogit.design.outcome import Outcome
 from xllogit.design.settings import SampleOptions
-from xllogit.design.terms import Factor, Term, bracketed, columns_of, parse_terms
-from xllogit.errors import LogitError, listed, quoted, shortened
+from xllogit.design.terms import Factor, Term, bracketed, columns_of, parse_terms, term_label
+from xllogit.errors import LogitError, listed, quoted, shortened, suggestion
 from xllogit.options import split_list
 
 
@@ -68,9 +62,17 @@ class Sample:
     def place(self, row: int) -> str:
         return self.aligned.layout.place(int(self.cases.positions[row]))
 
-    def named_terms(self, items: Sequence[str], wanted_by: str) -> list[Term]:
-        """Terms written as for `terms`, over the columns of X."""
-        return read_terms(items, self.aligned.fields["X"], wanted_by, list(self.predictors))
+    def terms_called(self, items: Sequence[str], wanted_by: str) -> list[Term]:
+        """The model's terms of those names. A column that is no term stands for those made from it."""
+        found: list[Term] = []
+        for wanted in read_terms(items, self.aligned.fields["X"], wanted_by, list(self.predictors)):
+            name = term_label(wanted)
+            matches = [term for term in self.terms if set(term) == set(wanted)]
+            found += (matches := matches or [term for term in self.terms if columns_of([term]) == [name]])
+            if not matches:
+                hint = suggestion(name, map(term_label, self.terms))
+                raise LogitError(f"{wanted_by} names {quoted(name)}, which is not in the model. {hint}")
+        return list(dict.fromkeys(found))
 
 
 def align_data(y: Grid, X: Grid, options: SampleOptions) -> Aligned:
@@ -168,9 +170,7 @@ def _without_blanks(sample: Sample, required: dict[str, Mask], gaps: dict[str, M
     empty = np.isnan(sample.outcome.y) & (len(gaps) == len(sample.predictors))
     for mask in gaps.values():
         empty &= mask
-    if sample.cases.sets is not None:
-        codes = sample.cases.sets.codes
-        gone = np.isin(codes, codes[gone])
+    gone = sample.cases.with_occasions(gone)
     lost = {name: count for name, mask in causes.items() if (count := int((mask & ~empty).sum()))}
     lost = dict(sorted(lost.items(), key=lambda item: -item[1]))
     if gone.all():

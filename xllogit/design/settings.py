@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from xllogit.cells.grid import Cell, Grid
 from xllogit.options import COLUMN, FLAG, LIST, SHARE, VALUE, choice, number, option
 
-MODELS = ("binary", "linear", "multinomial", "ordinal", "choice")
+TWO_VALUED, BY_CLASS = ("binary", "linear"), ("multinomial", "ordinal")
+MODELS = (*TWO_VALUED, *BY_CLASS, "choice")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 
 from xllogit.arrays import Ints
 from xllogit.design.outcome import Outcome
-from xllogit.errors import LogitError, shortened
+from xllogit.design.settings import TWO_VALUED
+from xllogit.errors import LogitError
 
 FOLDS = 10
 _MAX_DRAWN_FROM = 999_999_999
@@ -80,7 +81,7 @@ def split(
     held = deck.deal([0, wanted[1]] if events_only else wanted)
     kept = deck.remaining()
     if event_share is not None:
-        if outcome.model not in ("binary", "linear") or groups is not None:
+        if outcome.model not in TWO_VALUED or groups is not None:
             raise LogitError('"event share" needs a two-valued outcome and no clusters. Leave it out.')
         needed = round(min(kept[1] * (1 - event_share) / event_share, 1e18))
         if needed > kept[0] + 1:
@@ -94,17 +95,13 @@ def split(
 
 def fold_count(outcome: Outcome, wanted: int | None, groups: Ints | None = None) -> int:
     """The number wanted, or else the usual one, once it is known that every fit will see every outcome."""
-    for value, text in enumerate(outcome.labels):
-        sizes = outcome.sizes
-        having = (
-            sizes * (outcome.y == value) if outcome.by_class else outcome.y if value else sizes - outcome.y
-        )
+    for value in range(len(outcome.labels)):
+        having = outcome.having(value)
         if (having.sum() if groups is None else np.count_nonzero(np.bincount(groups, having))) < 2:
-            which = (
-                f"{text.lower()}s" if outcome.grouped else f"{shortened(outcome.name)} = {shortened(text)}"
-            )
             unit = "individuals" if groups is None else "clusters or occasions"
-            raise LogitError(f"Cross-validation needs at least two {unit} with {which}. Include more data.")
+            raise LogitError(
+                f"Cross-validation needs at least two {unit} with {outcome.named(value)}. Include more data."
+            )
     units = int(outcome.individuals) if groups is None else np.count_nonzero(np.bincount(groups))
     if wanted is not None and wanted > units:
         raise LogitError(f'"folds" is {wanted:,}, but there are only {units:,} cases to divide. Lower it.')

@@ -38,6 +38,10 @@ def bracketed(name: str) -> str:
     return f"[{name.replace(']', ']]')}]"
 
 
+def unbracketed(text: str) -> str:
+    return text[1:-1].replace("]]", "]") if text.startswith("[") and text.endswith("]") else text
+
+
 def term_label(term: Term) -> str:
     return ":".join(map(str, term)) or "Intercept"
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from xllogit.arrays import Floats
-from xllogit.estimation.likelihood import every_nth
 from xllogit.estimation.matrix import Matrix
 from xllogit.estimation.newton import Point
+from xllogit.estimation.starting import every_nth
 
 
 def logistic(scores: Floats) -> Floats:

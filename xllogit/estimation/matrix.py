@@ -69,6 +69,11 @@ class Matrix:
     def width(self) -> int:
         return self._spans[-1].stop
 
+    @property
+    def effort(self) -> int:
+        """What a row costs to work through, in dense columns."""
+        return len(self.dense) + 3 * len(self.groups) + 12
+
     @cached_property
     def _groups(self) -> list[tuple[Indicators, slice]]:
         return list(zip(self.groups, self._spans[1:], strict=True))

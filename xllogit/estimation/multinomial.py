@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from xllogit.arrays import Floats, Ints
-from xllogit.estimation.likelihood import every_nth
 from xllogit.estimation.matrix import Matrix
 from xllogit.estimation.newton import Point
+from xllogit.estimation.starting import every_nth
 
 
 def softmax(scores: Floats) -> tuple[Floats, Floats]:

@@ -60,27 +60,6 @@ class Maximum:
     pinned: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Restricted:
-    """An objective over `origin` + `basis` @ parameters."""
-
-    objective: Objective
-    origin: Floats
-    basis: Floats
-
-    @property
-    def exact(self) -> bool:
-        return self.objective.exact
-
-    def __call__(self, parameters: Floats, curvature: bool) -> Point:
-        point = self.objective(self.origin + self.basis @ parameters, curvature)
-        information = None if point.information is None else self.basis.T @ point.information @ self.basis
-        return Point(point.value, point.gradient @ self.basis, information)
-
-    def reach(self, step: Floats) -> float:
-        return self.objective.reach(self.basis @ step)
-
-
 def newton_step(_at: Floats, gradient: Floats, information: Floats) -> tuple[Floats, float, float]:
     """The step, the rise that the gradient promises along it, and the information's least pivot."""
     factor = cholesky(information)
@@ -176,29 +155,4 @@ def _updated(information: Floats, step: Floats, fall: Floats) -> Floats:
         return information
     return (
         information + np.outer(fall, fall / (step @ fall)) - np.outer(expected, expected / (step @ expected))
-    )
-
-
-def maximise_within(
-    objective: Objective, top: Maximum, origin: Floats, basis: Floats, fallback: Floats, gain: float = 1e-11
-) -> Maximum:
-    """The maximum over `origin` + the span of `basis`, with its parameters in full.
-
-    It starts where the quadratic around `top` peaks there, unless `fallback` (which must also lie there)
-    is better, as it is when `top` is far away.
-    """
-    inner = basis.T @ top.information @ basis
-    near = origin + basis @ cholesky(inner).solve(basis.T @ (top.information @ (top.parameters - origin)))
-    moved = objective.reach(near - top.parameters)
-    if not top.pinned or (moved > 3 and not objective(near, False).value > objective(fallback, False).value):
-        near, moved = fallback, np.inf
-    restricted = Restricted(objective, near, basis)
-    found = maximise(restricted, np.zeros(basis.shape[1]), inner if moved < 3 else None, gain=gain)
-    return Maximum(
-        near + basis @ found.parameters,
-        found.value,
-        found.information,
-        found.last_step,
-        found.settled,
-        found.pinned,
     )

@@ -6,9 +6,9 @@ import numpy as np
 
 from xllogit.arrays import Floats, Ints, sum_by
 from xllogit.estimation.binary import logistic
-from xllogit.estimation.likelihood import every_nth
 from xllogit.estimation.matrix import Matrix
 from xllogit.estimation.newton import Point
+from xllogit.estimation.starting import every_nth
 
 
 def level_probabilities(cuts: Floats, scores: Floats) -> Floats:

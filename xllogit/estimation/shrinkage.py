@@ -7,9 +7,9 @@ import numpy as np
 
 from xllogit.arrays import Floats
 from xllogit.estimation.binary import Binomial
-from xllogit.estimation.likelihood import Tethered
 from xllogit.estimation.linear_algebra import cholesky
 from xllogit.estimation.newton import Maximum, Objective, Point, maximise
+from xllogit.estimation.restricted import Tethered
 
 # How near a path's fits come to their maxima, in log-likelihood, before a last unchecked step.
 _PATH_GAIN = 0.01

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from xllogit.cells.grid import SHEET_ROWS, VALUE_ERROR, Cell, CellError, Grid, RawColumn
+from xllogit.cells.grid import CELL_TEXT_LIMIT, SHEET_ROWS, VALUE_ERROR, Cell, CellError, Grid, RawColumn
 from xllogit.cells.intake import cell_of, grid_of
 from xllogit.cells.text import key, label, number_in
-from xllogit.errors import LogitError, quoted, shortened
+from xllogit.errors import LogitError, quoted, reason_for, shortened
 from xllogit.functions import FUNCTIONS
 from xllogit.functions.declaration import Function
 from xllogit.functions.fits import remembering
@@ -17,7 +17,6 @@ from xllogit.functions.results import as_grid
 from xllogit.options import TEXT, is_left_blank, option_key, options_of
 from xllogit.table import TEXT_LIMIT
 
-CELL_TEXT_LIMIT = 32_767
 _NUM_ERROR = CellError(2036)
 # Arguments whose cells nobody else can change once they are read, unlike a numpy array's.
 _PRIVATE = (Grid, tuple, list, str, float, int, type(None))
@@ -32,13 +31,8 @@ def call(name: str, arguments: Sequence[Any]) -> Grid:
     try:
         with remembering(all(isinstance(argument, _PRIVATE) for argument in arguments)):
             return _fit_for_sheet(as_grid(function.run(*_sorted_out(function, arguments))))
-    except LogitError as error:
-        reason = str(error)
-    except MemoryError:
-        reason = "There is not enough free memory. Close other programs, or use fewer rows or predictors."
-    except Exception as error:  # A cell cannot show a traceback.
-        reason = f"xllogit hit a fault of its own. Please report it: {type(error).__name__}: {error}"
-    cells: list[Cell] = [VALUE_ERROR, shortened(reason, TEXT_LIMIT)]
+    except Exception as error:
+        cells: list[Cell] = [VALUE_ERROR, shortened(reason_for(error), TEXT_LIMIT)]
     return grid_of([cells[:1] if _must_not_spill(function, arguments) else cells])
 
 

@@ -4,15 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xllogit.cells.grid import SHEET_ROWS, Cell, CellError, Grid
+from xllogit.cells.grid import SHEET_COLUMNS, SHEET_ROWS, Cell, CellError, Grid
 from xllogit.cells.intake import grid_of
 from xllogit.cells.text import key, label, number_in
-from xllogit.design.alignment import align
-from xllogit.design.replay import lies_across, match_inputs, starts_with_names
+from xllogit.design.replay import align_new, lies_across, match_inputs, starts_with_names
 from xllogit.errors import LogitError, quoted
 from xllogit.model import Model
 
-_SHEET_COLUMNS = 16_384
 _SHEET = r"(?:(?:'(?:[^']|'')+'|(?:\[[\w. ]+\])?[\w.]+)!)?"
 _CELL = r"\$?([A-Za-z]{1,3})\$?([1-9][0-9]{0,6})"
 _AREA = re.compile(rf"\s*({_SHEET}){_CELL}(?::{_CELL})?\s*(?:[,;]|$)")
@@ -64,9 +62,9 @@ def addresses_in(text: str) -> list[Address]:
         sheet, letters, row, last_letters, last_row = match.groups()
         top, bottom = sorted((int(row), int(last_row or row)))
         left, right = sorted((_column_number(letters), _column_number(last_letters or letters)))
-        if bottom > SHEET_ROWS or right > _SHEET_COLUMNS:
+        if bottom > SHEET_ROWS or right > SHEET_COLUMNS:
             return []
-        if (top < bottom and left < right) or len(cells) + bottom - top > _SHEET_COLUMNS:
+        if (top < bottom and left < right) or len(cells) + bottom - top > SHEET_COLUMNS:
             raise LogitError(f"{quoted(text)} has several rows, and a formula scores one. {_GIVE_A_ROW}")
         cells += [Address(sheet, r, c) for r in range(top, bottom + 1) for c in range(left, right + 1)]
         position = match.end()
@@ -105,13 +103,7 @@ def references_for(model: Model, x: Grid, headers: bool | None = None) -> dict[s
     only_names = only_names and starts_with_names(coding, x.columns)
     if only_names:
         x, headers = replace(x, columns=[column.padded(below=1) for column in x.columns]), True
-    aligned = align(
-        {"x": x},
-        None,
-        headers,
-        across=not typed and lies_across(coding, x),
-        detect=lambda columns: starts_with_names(coding, columns),
-    )
+    aligned = align_new(coding, x, {}, headers, across=not typed and lies_across(coding, x))
     fields, layout = aligned.fields["x"], aligned.layout
     first = layout.skipped + layout.header
     if typed:
@@ -149,7 +141,7 @@ def cell_reference(value: Grid) -> str:
 
 def _typed_addresses(model: Model, x: Grid) -> Sequence[Address]:
     """x's text as addresses, unless it could be the model's own names or levels, such as Q1."""
-    if min(x.height, x.width) != 1 or x.height * x.width > _SHEET_COLUMNS:
+    if min(x.height, x.width) != 1 or x.height * x.width > SHEET_COLUMNS:
         return []
     cells = [cell for row in x.rows() for cell in row]
     if x.addresses and not (x.is_one_cell and ":" in label(cells[0])):

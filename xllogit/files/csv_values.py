@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from xllogit.cells.grid import ERROR_NAMES, Cell, CellError, RawColumn
+from xllogit.cells.grid import ERRORS_BY_NAME, Cell, RawColumn
 from xllogit.cells.intake import cell_of, column_from_distinct
 from xllogit.cells.text import has_codes, readings
 from xllogit.errors import LogitError, quoted
@@ -14,7 +14,7 @@ _PLAIN = {
     for mark in ".,"
 }
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?").fullmatch
-_SPECIAL: dict[str, Cell] = {"": None, **{name: CellError(number) for number, name in ERROR_NAMES.items()}}
+_SPECIAL: dict[str, Cell] = {"": None, **ERRORS_BY_NAME}
 _TEXTS_LOOKED_AT = 500
 
 

@@ -1,4 +1,4 @@
-"""Finding the table in a file: its sheet, its header and its last row."""
+"""A file's table, or its model block, as cells."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,15 @@ from typing import Any
 
 import python_calamine
 
-from xllogit.cells.grid import ERROR_NAMES, CellError, Grid, RawColumn
+from xllogit.cells.grid import ERRORS_BY_NAME, CellError, Grid, RawColumn
 from xllogit.cells.intake import cell_of, grid_of
-from xllogit.cells.text import is_blank, key, label
-from xllogit.design.headers import distinct_names, name_of
+from xllogit.cells.text import label
 from xllogit.design.roles import ends_with_totals
-from xllogit.errors import LogitError, listed, quoted, suggestion
+from xllogit.errors import LogitError
 from xllogit.files.csv_values import decimal_mark, typed, with_numbers_read
-from xllogit.files.sheets import Rows, StoredSheet, open_sheets
+from xllogit.files.finding import find_header
+from xllogit.files.sheets import Rows, open_sheets
 from xllogit.options import TEXT, choice, option
-
-_ROWS_SEARCHED = 100
-_ERRORS = {name: CellError(number) for number, name in ERROR_NAMES.items()}
 
 
 @dataclass(frozen=True)
@@ -70,7 +67,7 @@ class DataTable:
 
 def read_table(path: Path, wanted: Sequence[str], options: FileOptions) -> DataTable:
     """The table whose header has the `wanted` names. That is what tells a header from a title."""
-    sheet, start = _find_header(path, open_sheets(path, options.sheet, options.encoding), wanted)
+    sheet, start = find_header(path, open_sheets(path, options.sheet, options.encoding), wanted)
     header, *rows = sheet.rows(None)[start:]
     while rows and _is_empty(rows[-1]):
         rows.pop()
@@ -105,41 +102,6 @@ def _is_empty(row: Sequence[Any]) -> bool:
     return all(cell is None or not str(cell).strip() for cell in row)
 
 
-def _find_header(path: Path, sheets: Sequence[StoredSheet], wanted: Sequence[str]) -> tuple[StoredSheet, int]:
-    keys = {key(name_of(name)) for name in wanted}
-    candidates = []
-    for sheet in sheets:
-        rows = [[cell_of(cell) for cell in row] for row in sheet.rows(_ROWS_SEARCHED)]
-        filled = [sum(not is_blank(cell) for cell in row) for row in rows]
-        for number, row in enumerate(rows):
-            names = distinct_names(row, "X")
-            # A title may repeat a column's name, but is far narrower than the table under it.
-            is_title = 2 * filled[number] <= max(filled[number : number + 5]) and filled[number] < 3
-            if filled[number] and not is_title:
-                candidates.append(
-                    (len(keys.intersection(map(key, names))), filled[number], sheet, number, names)
-                )
-    if not candidates:
-        raise LogitError(f"{path.name} is empty. Choose the file that holds the data.")
-    matches: dict[StoredSheet, tuple[int, int]] = {}
-    for found, width, sheet, number, _ in candidates:
-        if found == len(keys):
-            matches.setdefault(sheet, (width, number))
-    if not matches:
-        names = max(candidates, key=lambda candidate: candidate[:2])[-1]
-        absent = [name for name in wanted if key(name) not in map(key, names)]
-        columns = listed(map(quoted, absent), 3, "or")
-        raise LogitError(f"{path.name} has no column {columns}. {suggestion(absent[0], names)}")
-    best = max(matches, key=lambda sheet: matches[sheet][0])
-    # A sheet of notes may mention the names too, but in a row or two of few cells.
-    rivals = [sheet.name for sheet, (width, _) in matches.items() if width > 2 or width == matches[best][0]]
-    if len(rivals) > 1 and not best.delimiter:
-        raise LogitError(
-            f"In {path.name}, the sheets {listed(rivals)} all have those columns. Choose with --sheet."
-        )
-    return best, matches[best][1]
-
-
 def _make_rectangular(path: Path, header: list[Any], rows: Rows, top: int) -> None:
     width = len(header)
     if set(map(len, rows)) == {width}:
@@ -161,7 +123,7 @@ def _with_errors(rows: Rows) -> Rows:
 
 
 def _error(cell: python_calamine.CellError) -> CellError:
-    return _ERRORS.get(cell.value, _ERRORS["#UNKNOWN!"])
+    return ERRORS_BY_NAME.get(cell.value, ERRORS_BY_NAME["#UNKNOWN!"])
 
 
 def _holds_dates(rows: Rows, column: int) -> bool:

@@ -3,11 +3,12 @@
 from contextlib import suppress
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from xllogit.arrays import Floats
 from xllogit.errors import LogitError
-from xllogit.fitting.covariance import CLASSICAL, residual_df
+from xllogit.fitting.covariance import CLASSICAL
+from xllogit.fitting.effort import UNASKED_BUDGET, check_budget, refit_cost
+from xllogit.fitting.intervals import critical_value, t_df, wald_statistics
 from xllogit.fitting.problem import Problem
 from xllogit.fitting.ratio_tests import profile_interval, separated_values, values_test
 from xllogit.fitting.settings import PENALISED, FitOptions
@@ -28,23 +29,7 @@ COLUMNS = (
     "OR upper",
     "Note",
 )
-# Refits that one table may cost, in units of `refit_cost`: seconds unasked, a minute or two if asked.
-_UNASKED_BUDGET = 3e9
-ASKED_BUDGET = 4e11
-
-
-def refit_cost(solution: Solution) -> float:
-    matrix, size = solution.problem.likelihood.matrix, solution.problem.parameters
-    columns = len(matrix.dense) + 3 * len(matrix.groups) + 12
-    cost = matrix.rows * columns**2 * (size / matrix.width) ** 2 + 4 * size**3
-    return cost * (12 if solution.method == "firth" else 1)
-
-
-def check_budget(solution: Solution, refits: int, what: str, remedy: str) -> None:
-    if refits * refit_cost(solution) > ASKED_BUDGET:
-        raise LogitError(
-            f"{what} would refit this model {refits:,} times, which would take too long. {remedy}"
-        )
+DROPPED = "Dropped: constant, or collinear with earlier columns"
 
 
 def coefficient_columns(
@@ -52,17 +37,13 @@ def coefficient_columns(
 ) -> dict[str, Values]:
     problem, model = solution.problem, solution.model
     estimates, notes = model.values, _row_notes(problem)
-    tail = (1 - options.confidence) / 2
-    with np.errstate(divide="ignore", invalid="ignore"):
-        z = np.where(errors > 0, estimates / errors, np.nan)
-    if model.kind == "linear" and kind == CLASSICAL:
-        p_values, critical = 2 * stdtr(residual_df(problem), -np.abs(z)), -stdtrit(residual_df(problem), tail)
-    else:
-        p_values, critical = 2 * ndtr(-np.abs(z)), -ndtri(tail)
-    lower, upper = estimates - critical * errors, estimates + critical * errors
+    _, z, p_values, lower, upper = wald_statistics(
+        estimates, errors, options.confidence, t_df(problem, kind)
+    ).values()
     if options.intervals == "profile":
         rows = np.flatnonzero(~np.isnan(errors))
         _check_profile(solution, kind, len(rows))
+        critical = critical_value(options.confidence, None)
         lower[rows], upper[rows] = np.transpose(
             [profile_interval(solution, row, critical) for row in rows.tolist()]
         )
@@ -86,7 +67,7 @@ def _row_notes(problem: Problem) -> list[str]:
         if slot < 0 or slot in problem.slot_notes:
             return problem.slot_notes.get(slot, "")
         if problem.design.aliased[slot]:
-            return "Dropped: constant, or collinear with earlier columns"
+            return DROPPED
         return "" if problem.coded.free[slot] else "Reference level"
 
     return [note(slot) for slot in problem.slot_of.tolist()]
@@ -109,7 +90,7 @@ def _test_separated(
     assert solution.separation is not None
     named = problem.values_of(solution.separation.terms)
     rows = sorted(np.flatnonzero(separated_values(solution, errors)).tolist(), key=lambda row: not named[row])
-    affordable = max(int(_UNASKED_BUDGET / refit_cost(solution)), 1)
+    affordable = max(int(UNASKED_BUDGET / refit_cost(solution)), 1)
     for count, row in enumerate(rows):
         p_values[row], notes[row] = np.nan, "Separated: Wald's p-value would mislead"
         if kind == CLASSICAL and count < affordable and not problem.shift[row]:

@@ -9,7 +9,7 @@ import numpy as np
 from xllogit.arrays import Floats, Ints
 from xllogit.design.coding import Slot
 from xllogit.design.terms import Factor, Term, term_label
-from xllogit.errors import listed, shortened
+from xllogit.errors import listed
 from xllogit.estimation.newton import Maximum
 from xllogit.estimation.separation import separating_direction
 from xllogit.fitting.problem import Problem
@@ -76,7 +76,7 @@ def outcome_phrase(problem: Problem, value: int) -> str:
         return "has any events" if value else "has any non-events"
     if outcome.model == "choice":
         return "was ever chosen" if value else "was ever passed over"
-    return f"has {shortened(outcome.name, 30)} = {shortened(outcome.labels[value], 30)}"
+    return f"has {outcome.named(value, 30)}"
 
 
 def find_separation(problem: Problem, top: Maximum) -> Separation | None:

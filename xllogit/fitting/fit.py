@@ -73,7 +73,7 @@ class Fit:
     def predict(self, X: Any, **options: Any) -> Floats:
         """Each row's probability (a column for each outcome, if several), or NaN if it cannot be scored."""
         scoring = read_options(ScoringOptions, options.items(), "predict")
-        model = self.model.calibrated() if scoring.calibrated else self.model
+        model = self.model.calibrated(scoring.calibrated)
         probabilities = model.predict(model.read(grid_of(X), scoring))
         return probabilities.T if model.by_class else probabilities[0]
 

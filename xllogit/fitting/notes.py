@@ -11,15 +11,20 @@ from xllogit.fitting.solution import Solution
 _FEW_CLUSTERS = 30
 
 
+def holdout_notes(sample: Sample) -> list[str]:
+    if sample.holdout is None:
+        return []
+    unit = "row" if sample.holdout.outcome.size is None else "individual"
+    return [f"{counted(np.nansum(sample.holdout.outcome.sizes), unit)} held out, and not fitted."]
+
+
 def sample_notes(sample: Sample) -> list[str]:
     notes = []
     if sample.dropped:
         causes = listed((f"{name} in {count:,}" for name, count in sample.lost.items()), 3)
         whole = ", with the rest of their occasions" if sample.cases.sets is not None else ""
         notes.append(f"{counted(sample.dropped, 'row')} dropped for missing values{whole}: {causes}.")
-    if sample.holdout is not None:
-        unit = "row" if sample.holdout.outcome.size is None else "individual"
-        notes.append(f"{counted(np.nansum(sample.holdout.outcome.sizes), unit)} held out, and not fitted.")
+    notes += holdout_notes(sample)
     if sample.cases.population_rate is not None:
         own = sample.outcome.y.sum() / sample.outcome.individuals
         notes.append(

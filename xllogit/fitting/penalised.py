@@ -9,7 +9,8 @@ from xllogit.design.outcome import Outcome
 from xllogit.design.splitting import fold_count, folds
 from xllogit.errors import LogitError
 from xllogit.estimation.binary import Binomial
-from xllogit.estimation.newton import Maximum, Restricted, maximise
+from xllogit.estimation.newton import Maximum, maximise
+from xllogit.estimation.restricted import Restricted
 from xllogit.estimation.shrinkage import Shrinkage
 from xllogit.fitting.problem import Problem
 
@@ -40,9 +41,8 @@ def shrinkage_of(problem: Problem, method: str) -> Shrinkage:
 
 def search_cost(problem: Problem, method: str) -> float:
     matrix = problem.likelihood.matrix
-    columns = len(matrix.dense) + 3 * len(matrix.groups) + 12
     solved = matrix.width if method == "ridge" else min(matrix.width, matrix.rows)
-    return 10.0 * GRID * (matrix.rows * columns * (8 + columns / 8) + solved**3)
+    return 10.0 * GRID * (matrix.rows * matrix.effort * (8 + matrix.effort / 8) + solved**3)
 
 
 def search_penalty(problem: Problem, whole: Shrinkage, seed: int) -> PenaltySearch:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from xllogit.arrays import Floats, Mask
-from xllogit.design.choice_sets import set_starts
+from xllogit.arrays import Floats, Mask, run_starts
 from xllogit.design.learning import Coded
 from xllogit.design.matrices import Design, build_design, check_size
 from xllogit.design.sample import Sample
+from xllogit.design.settings import TWO_VALUED
 from xllogit.design.terms import MAX_COEFFICIENTS, Term, outermost, term_label
-from xllogit.errors import LogitError, quoted, shortened
+from xllogit.errors import LogitError, quoted
 from xllogit.estimation.binary import Binomial, LeastSquares
 from xllogit.estimation.choice import Choice
 from xllogit.estimation.likelihood import Likelihood
@@ -133,14 +133,14 @@ def _likelihood(sample: Sample, design: Design) -> Likelihood:
     if _reweights(sample):
         events, others = sample.cases.population()
         return LeastSquares(matrix, events, events + others, sample.offset)
-    if outcome.model in ("binary", "linear"):
+    if outcome.model in TWO_VALUED:
         kind = Binomial if outcome.model == "binary" else LeastSquares
         if weights is None:
             return kind(matrix, outcome.y, outcome.size, sample.offset)
         return kind(matrix, outcome.y * weights, outcome.sizes * weights, sample.offset)
     sizes = outcome.sizes if weights is None else outcome.sizes * weights
     if sample.cases.sets is not None:
-        starts = set_starts(sample.cases.sets.codes)
+        starts = run_starts(sample.cases.sets.codes)
         sets = np.repeat(np.arange(len(starts)), np.diff(starts, append=matrix.rows))
         return Choice.of(matrix, sets, np.flatnonzero(outcome.y > 0), sizes[starts], sample.offset)
     classes, levels = outcome.y.astype(np.intp), len(outcome.labels)
@@ -152,13 +152,11 @@ def _likelihood(sample: Sample, design: Design) -> Likelihood:
 
 def _check_outcome(sample: Sample, coded: Coded) -> None:
     outcome = sample.outcome
-    for text, total in zip(outcome.labels, outcome.totals(), strict=True):
-        if total <= 0:
-            which = (
-                f"{text.lower()}s" if outcome.grouped else f"{shortened(outcome.name)} = {shortened(text)}"
-            )
-            cause = "Once rows with blanks are dropped" if sample.dropped else "Among the rows fitted"
-            raise LogitError(f"{cause}, none has {which}. Include rows that do, or recode the outcome.")
+    if len(absent := np.flatnonzero(outcome.totals() <= 0)):
+        cause = "Once rows with blanks are dropped" if sample.dropped else "Among the rows fitted"
+        raise LogitError(
+            f"{cause}, none has {outcome.named(absent[0])}. Include rows that do, or recode the outcome."
+        )
     count = int(coded.free.sum()) * (len(outcome.labels) - 1 if outcome.model == "multinomial" else 1)
     if count > MAX_COEFFICIENTS:
         raise LogitError(

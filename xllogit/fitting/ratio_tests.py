@@ -10,7 +10,8 @@ from xllogit.arrays import Floats, Mask
 from xllogit.design.terms import Term
 from xllogit.estimation.firth import Firth, highest
 from xllogit.estimation.linear_algebra import cholesky, null_space
-from xllogit.estimation.newton import Maximum, Objective, maximise_within
+from xllogit.estimation.newton import Maximum, Objective
+from xllogit.estimation.restricted import maximise_within
 from xllogit.fitting.problem import Problem, pose
 from xllogit.fitting.solution import Solution, not_converged, unpenalised_maximum
 

@@ -8,9 +8,9 @@ from xllogit.design.sample import Sample
 from xllogit.errors import LogitError
 from xllogit.estimation.binary import Binomial
 from xllogit.estimation.firth import Firth, firth_maximum
-from xllogit.estimation.likelihood import maximum_likelihood
 from xllogit.estimation.linear_algebra import cholesky
 from xllogit.estimation.newton import Maximum, Objective, maximise
+from xllogit.estimation.starting import maximum_likelihood
 from xllogit.fitting.culprits import Separation, find_separation
 from xllogit.fitting.penalised import penalty_notes, search_penalty, shrinkage_of, with_zeros_noted
 from xllogit.fitting.problem import Problem, pose
@@ -39,6 +39,10 @@ class Solution:
     @property
     def model(self) -> Model:
         return self.problem.model(self.top.parameters)
+
+
+class SeparationError(LogitError):
+    pass
 
 
 def not_converged() -> LogitError:
@@ -99,7 +103,7 @@ def solve_problem(problem: Problem, method: str) -> Solution:
     top, separation = unpenalised_maximum(problem)
     if separation and (method == "ml" or kind != "binary"):
         remedy = 'Leave "method" at auto to use Firth\'s' if kind == "binary" else "Merge thin levels"
-        raise LogitError(
+        raise SeparationError(
             f"Separation: {separation.cause}, so maximum likelihood has no answer. "
             f"{remedy}, or exclude the column."
         )

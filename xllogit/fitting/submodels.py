@@ -8,11 +8,12 @@ import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
 from xllogit.arrays import Floats, Ints
-from xllogit.design.choice_sets import set_starts
+from xllogit.design.choice_sets import less_first
 from xllogit.design.learning import with_indicators
 from xllogit.design.terms import Term
 from xllogit.estimation.linear_algebra import Cholesky, cholesky
-from xllogit.estimation.newton import Maximum, Restricted, maximise, maximise_within
+from xllogit.estimation.newton import Maximum, maximise
+from xllogit.estimation.restricted import Restricted, maximise_within
 from xllogit.fitting.problem import Problem
 from xllogit.fitting.solution import not_converged
 
@@ -117,8 +118,7 @@ def _made_from_others(problem: Problem, gram: Cholesky, slot: int) -> Floats:
     unit = np.eye(1, len(coding.slots), slot)[0]
     column = coding.contribution(coding.slots[slot].term, problem.coded.values, unit) + np.zeros(matrix.rows)
     if sets is not None:
-        starts = set_starts(sets.codes)
-        column -= np.repeat(column[starts], np.diff(starts, append=matrix.rows))
+        column = less_first(column, sets.codes)
     elif matrix.has_ones:
         column -= column[0]
     found = gram.solve(matrix.tdot(column))

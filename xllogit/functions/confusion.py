@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xllogit.analysis.confusion import choice_table, class_counts, class_table, confusion_table
+from xllogit.analysis.confusion import class_counts, class_table, confusion_table
 from xllogit.arrays import Floats, Ints, sum_by
 from xllogit.cells.grid import Grid
 from xllogit.cells.text import key
 from xllogit.design.alignment import Aligned, Field
 from xllogit.design.cases import Cases
-from xllogit.design.choice_sets import set_order
-from xllogit.design.columns import Levels, is_text, parse_levels, read_finite, read_levels, refuse_rows
+from xllogit.design.columns import is_text, parse_levels, read_levels
 from xllogit.design.headers import has_header
+from xllogit.design.numbers import read_finite, refuse_rows
 from xllogit.design.outcome import MAX_OUTCOMES
-from xllogit.design.replay import match_inputs
+from xllogit.design.settings import TWO_VALUED
 from xllogit.errors import LogitError, listed, quoted, shortened
 from xllogit.functions.arguments import Y
+from xllogit.functions.choice_confusion import choice_confusion
 from xllogit.functions.declaration import Argument, declare
 from xllogit.functions.judged import Judged, JudgeOptions, align_judged, judge, reweighted
 from xllogit.functions.scores import Scores, scores_of
@@ -60,14 +61,14 @@ def confusion(y: Grid, p: Grid, options: ConfusionOptions) -> Table:
     options = replace(options, model=_kind(aligned, options))
     if options.alternative is not None and options.model != "choice":
         raise LogitError('"alternative" is for choice models. Add "choice set", or leave it out.')
-    if options.cutoff is not None and options.model not in ("binary", "linear"):
+    if options.cutoff is not None and options.model not in TWO_VALUED:
         raise LogitError(
             f"There is no cutoff for a {options.model} model, which predicts the likeliest outcome. Leave it "
             'out, or add "coefs" if p holds predictors.'
         )
     judged = judge(aligned, options, lambda cases: _read(aligned, options, cases))
     if options.model == "choice":
-        return judged.shown(_choices(judged, options))
+        return judged.shown(choice_confusion(judged, options.coefs))
     if judged.cases.outcome.by_class:
         return judged.shown(_classes(judged, options))
     # Predicted outcomes say nothing of how many events to expect, so they earn no warning about it.
@@ -172,14 +173,13 @@ def _probability_columns(fields: list[Field], cases: Cases) -> dict[str, Floats]
 
 
 def _classes(judged: Judged, options: ConfusionOptions) -> Table:
-    outcome, sizes = judged.cases.outcome, judged.cases.population_sizes()
+    outcome, sizes = judged.cases.outcome, judged.cases.mass
     if len(judged.scores) == 1:
         labels, levels = list(outcome.labels), read_levels(judged.field("p"))
         predicted = _positions(levels.labels, labels)[levels.codes]
     else:
         labels, predicted = list(judged.scores), np.argmax(list(judged.scores.values()), axis=0)
     actual = _positions(outcome.labels, labels)
-    sizes = outcome.sizes if sizes is None else sizes
     table = class_table(
         class_counts(actual[outcome.y.astype(np.intp)], predicted, sizes, len(labels)), labels
     )
@@ -203,40 +203,3 @@ def _positions(names: Sequence[str], labels: list[str]) -> Ints:
     if len(labels) > 2 * MAX_OUTCOMES:
         raise LogitError(f"y and p have {len(labels):,} outcomes between them. Check that p predicts y.")
     return np.array([list(map(key, labels)).index(key(name)) for name in names])
-
-
-def _choices(judged: Judged, options: ConfusionOptions) -> Table:
-    cases = judged.cases
-    assert cases.sets is not None
-    set_order(cases, judged.aligned.layout)
-    sizes = cases.population_sizes()
-    rows = (judged.score, cases.outcome.y, cases.sets.codes, cases.outcome.sizes if sizes is None else sizes)
-    names = _alternatives(judged, options)
-    if names is not None:
-        return choice_table(*rows, names.codes, names.labels)
-    table = choice_table(*rows)
-    return replace(table, notes=[*table.notes, 'Give "alternative" for a row and column for each one.'])
-
-
-def _alternatives(judged: Judged, options: ConfusionOptions) -> Levels | None:
-    """The column given; or else a category of the model's that never repeats within an occasion."""
-    if options.alternative is not None:
-        field = judged.field("alternative")
-        names = read_levels(field)
-        if (names.codes < 0).any():
-            raise LogitError(f"{field.place(int(names.codes.argmin()))} is blank. Name the alternative.")
-        if len(names.labels) > MAX_OUTCOMES:
-            raise LogitError(
-                f'"alternative" has {len(names.labels):,} values, and the limit is {MAX_OUTCOMES}.'
-            )
-        return names
-    if not options.coefs or judged.cases.sets is None:
-        return None
-    coding = options.coefs.coding
-    for name, field in match_inputs(coding, judged.aligned.fields["p"]).items():
-        if 0 < len(coding.inputs[name].levels or ()) <= MAX_OUTCOMES:
-            names = read_levels(field.take(judged.cases.rows))
-            pairs = judged.cases.sets.codes * len(names.labels) + names.codes
-            if names.codes.min() >= 0 and np.bincount(pairs).max() == 1:
-                return names
-    return None

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from xllogit.campaign.next_best import NextBestOptions, next_best
-from xllogit.campaign.offers import OfferTerms, best_offer
+from xllogit.campaign.offer_terms import OfferTerms
+from xllogit.campaign.offers import best_offer
 from xllogit.campaign.reasons import top_reasons
 from xllogit.campaign.response import read_response
 from xllogit.campaign.rfm import RfmOptions, rfm_table

@@ -20,9 +20,6 @@ class ExportOptions:
     result: str = option(choice("probability", "score"), "As LOGIT_PROB, or as LOGIT_SCORE.", "probability")
     calibrated: bool = option(FLAG, "As in LOGIT_PROB: corrects Firth's average probability.", False)
 
-    def chosen(self, model: Model) -> Model:
-        return model.calibrated() if self.calibrated else model
-
 
 @dataclass(frozen=True)
 class FormulaOptions(ExportOptions, HeaderOptions):
@@ -53,7 +50,7 @@ def formula(model: Model, x: Grid, options: FormulaOptions) -> str:
     if model.offset and model.offset not in references:
         raise LogitError(f'The model has an offset, {quoted(model.offset)}. Give its cell as "offset".')
     return native_formula(
-        options.chosen(model), references, None, options.outcome, options.result == "score"
+        model.calibrated(options.calibrated), references, None, options.outcome, options.result == "score"
     ).text
 
 
@@ -64,5 +61,9 @@ def sql(model: Model, options: SqlOptions) -> str:
     It is NULL where LOGIT_PROB is #N/A. Numeric columns must have a numeric type there.
     """
     return sql_expression(
-        options.chosen(model), options.dialect, options.names, options.outcome, options.result == "score"
+        model.calibrated(options.calibrated),
+        options.dialect,
+        options.names,
+        options.outcome,
+        options.result == "score",
     )

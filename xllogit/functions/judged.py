@@ -13,7 +13,7 @@ from xllogit.cells.text import key
 from xllogit.design.alignment import Aligned, Field, align
 from xllogit.design.cases import UNUSED, Cases, companions, read_cases
 from xllogit.design.columns import read_levels
-from xllogit.design.settings import OutcomeOptions
+from xllogit.design.settings import TWO_VALUED, OutcomeOptions
 from xllogit.errors import LogitError, counted, listed, quoted, shortened
 from xllogit.functions.scores import ScoreOptions, Scores, model_scores, refuse_several, scores_of
 from xllogit.model import Model
@@ -128,9 +128,8 @@ def judge(aligned: Aligned, options: JudgeOptions, read: Callable[[Cases], Score
         unknown = np.logical_or.reduce([np.zeros(len(cases), bool), *blanks.values()])
         # A row with nothing in it is a gap in the sheet, not a lost case.
         empty = gaps & np.isnan(cases.outcome.y)
-        gone, lacking = unknown | gaps, np.flatnonzero(gaps & ~unknown)
+        gone, lacking = cases.with_occasions(unknown | gaps), np.flatnonzero(gaps & ~unknown)
         if cases.sets is not None:
-            gone = np.isin(cases.sets.codes, cases.sets.codes[gone])
             notes.append("An occasion with an incomplete row is left out whole.")
         if len(lacking):
             notes.append(scores.gap_note(lacking, aligned.layout.place(int(cases.positions[lacking[0]]))))
@@ -207,11 +206,7 @@ def _check_event(model: Model, cases: Cases) -> None:
 
 def _is_events_only(holdout: Cases, aligned: Aligned) -> bool:
     outcome = holdout.outcome
-    if (
-        "rows" not in aligned.fields
-        or outcome.model not in ("binary", "linear")
-        or holdout.weights is not None
-    ):
+    if "rows" not in aligned.fields or outcome.model not in TWO_VALUED or holdout.weights is not None:
         return False
     return bool(np.nansum(outcome.y) and not np.nansum(outcome.sizes - outcome.y))
 

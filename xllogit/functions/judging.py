@@ -10,7 +10,7 @@ from xllogit.analysis.ranking import Ranking
 from xllogit.analysis.rivals import comparison_table
 from xllogit.analysis.roc import MOST_POINTS, roc_table
 from xllogit.cells.grid import Grid
-from xllogit.design.columns import read_finite, refuse_rows
+from xllogit.design.numbers import read_finite, refuse_rows
 from xllogit.errors import LogitError
 from xllogit.functions.arguments import COEFS, Y
 from xllogit.functions.declaration import Argument, declare

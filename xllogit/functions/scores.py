@@ -8,9 +8,9 @@ import numpy as np
 from xllogit.arrays import Floats, Ints
 from xllogit.cells.grid import Grid
 from xllogit.design.alignment import Aligned, align
-from xllogit.design.columns import read_finite
-from xllogit.design.replay import Faults, starts_with_names
-from xllogit.design.settings import HeaderOptions
+from xllogit.design.numbers import read_finite
+from xllogit.design.replay import Faults, align_new
+from xllogit.design.settings import TWO_VALUED, HeaderOptions
 from xllogit.errors import LogitError, counted, shortened
 from xllogit.functions.arguments import COEFS
 from xllogit.functions.declaration import Argument
@@ -66,7 +66,7 @@ def scores_of(aligned: Aligned, options: ScoreOptions, rows: Ints | None = None)
 
 def model_scores(model: Model, aligned: Aligned, options: ScoreOptions, rows: Ints | None) -> Scores:
     """A column for each outcome if there are several."""
-    model = model.calibrated() if options.calibrated else model
+    model = model.calibrated(options.calibrated)
     new = model.read_aligned(aligned, "p", rows)
     names = model.labels if model.by_class else ["Probability"]
     return Scores(dict(zip(names, model.predict(new), strict=True)), [new.faults])
@@ -78,13 +78,11 @@ def read_unjudged(
     """One score for each row, where there is no outcome to go with it."""
     model = options.coefs
     refuse_several(model.kind if model else "binary")
-    aligned = align(
-        {"p": p},
-        {"offset": options.offset, **beside},
-        options.headers,
-        across=False if model else None,
-        detect=(lambda columns: starts_with_names(model.coding, columns)) if model else None,
-    )
+    beside = {"offset": options.offset, **beside}
+    if model:
+        aligned = align_new(model.coding, p, beside, options.headers, across=False, role="p")
+    else:
+        aligned = align({"p": p}, beside, options.headers)
     if not model and (width := len(aligned.fields["p"])) > 1:
         raise LogitError(
             f'p has {width:,} columns. Give one column of scores, or add "coefs" if they are predictors.'
@@ -98,7 +96,7 @@ def read_unjudged(
 
 
 def refuse_several(kind: str) -> None:
-    if kind not in ("binary", "linear"):
+    if kind not in TWO_VALUED:
         remedy = (
             'give LOGIT_PROB\'s column as p, without "model"'
             if kind == "choice"

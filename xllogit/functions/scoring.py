@@ -9,6 +9,7 @@ from xllogit.arrays import Floats
 from xllogit.cells.grid import Cell, Grid, RawColumn
 from xllogit.cells.intake import column_of
 from xllogit.cells.text import key, label
+from xllogit.design.settings import TWO_VALUED
 from xllogit.errors import LogitError, quoted, suggestion
 from xllogit.functions.arguments import COEFS, NEW_X
 from xllogit.functions.declaration import declare
@@ -35,7 +36,7 @@ class ClassifyOptions(ExplainOptions):
 
 
 def read_rows(model: Model, x: Grid, options: ScoringOptions) -> tuple[Model, NewRows]:
-    return model.calibrated() if options.calibrated else model, model.read(x, options)
+    return model.calibrated(options.calibrated), model.read(x, options)
 
 
 def per_row(columns: dict[str, Values], new: NewRows, options: ExplainOptions) -> PerRow:
@@ -103,7 +104,7 @@ def classify(model: Model, x: Grid, options: ClassifyOptions) -> PerRow:
     The result is in the outcome's own values, or 1 and 0 for count data and bare coefficients.
     With several outcomes or alternatives, it is the likeliest.
     """
-    if options.cutoff is not None and model.kind not in ("binary", "linear"):
+    if options.cutoff is not None and model.kind not in TWO_VALUED:
         raise LogitError(
             f"A {model.kind} model predicts the likeliest outcome, so it has no cutoff. Leave it out."
         )

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from xllogit.analysis.cross_validation import cross_validate, per_row
-from xllogit.analysis.stepwise import StepwiseOptions, select_terms, stepwise_fit
+from xllogit.analysis.step_search import StepwiseOptions
+from xllogit.analysis.stepwise import select_terms, stepwise_fit
 from xllogit.cells.grid import Grid, RawColumn
 from xllogit.design import splitting
 from xllogit.design.alignment import align
 from xllogit.design.cases import HOLDOUT, TRAIN, UNUSED, Cases, companions, read_cases
 from xllogit.design.sample import Sample, read_sample
-from xllogit.design.settings import OutcomeOptions
+from xllogit.design.settings import TWO_VALUED, OutcomeOptions
 from xllogit.errors import LogitError
 from xllogit.fitting.fit import Fit
 from xllogit.functions.arguments import X, Y
@@ -79,7 +80,7 @@ def split(y: Grid, options: SplitOptions) -> PerRow:
         raise LogitError('"rows" is already a split. Give TRUE and FALSE there, or leave it out.')
     _need_whole_rows(cases, "LOGIT_SPLIT")
     events_only = options.holdout_of == "events"
-    if events_only and (options.model not in ("binary", "linear") or cases.groups is not None):
+    if events_only and (options.model not in TWO_VALUED or cases.groups is not None):
         raise LogitError(
             'A holdout of events alone needs a two-valued outcome and no clusters. Leave out "holdout of".'
         )

@@ -15,7 +15,6 @@ class Style:
 
     num_format: str | None = None
     bold: bool | None = None
-    italic: bool | None = None
     font_size: int | None = None
     font_color: str | None = None
     bg_color: str | None = None

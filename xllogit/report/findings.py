@@ -9,7 +9,8 @@ import numpy as np
 from xllogit.analysis.cross_validation import Selector
 from xllogit.analysis.effects import effects_table
 from xllogit.analysis.lr_tests import tests_by_term
-from xllogit.analysis.stepwise import StepwiseOptions, select_terms, stepwise_fit
+from xllogit.analysis.step_search import StepwiseOptions
+from xllogit.analysis.stepwise import select_terms, stepwise_fit
 from xllogit.analysis.summary import summary_table
 from xllogit.analysis.wald_tests import wald_table
 from xllogit.cells.grid import Grid
@@ -19,6 +20,7 @@ from xllogit.design.cases import companions
 from xllogit.design.coding import Input
 from xllogit.design.columns import same_cells
 from xllogit.design.sample import Sample, sample_of
+from xllogit.design.settings import TWO_VALUED
 from xllogit.design.terms import bracketed
 from xllogit.errors import LogitError, shortened
 from xllogit.fitting.fit import Fit, fit_sample
@@ -47,7 +49,7 @@ class Findings:
 
     @property
     def is_two_valued(self) -> bool:
-        return self.fit.model.kind in ("binary", "linear")
+        return self.fit.model.kind in TWO_VALUED
 
     @cached_property
     def event(self) -> str:

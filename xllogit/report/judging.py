@@ -32,11 +32,6 @@ class Judged:
         """Of the event, or of being chosen."""
         return Ranking.of(self.probabilities[0], *self.cases.population())
 
-    @cached_property
-    def sizes(self) -> Floats:
-        sizes = self.cases.population_sizes()
-        return np.ones(len(self.cases)) if sizes is None else sizes
-
     def ranking_within_folds(self) -> Ranking:
         """By percentile in a row's own fold, so that rows alike in all but their fold are not told apart."""
         assert self.fold is not None
@@ -51,8 +46,9 @@ class Judged:
 
     def ranking_of(self, outcome: int) -> Ranking:
         """Of one of several outcomes against the rest."""
-        events = self.sizes * (self.cases.outcome.y == outcome)
-        return Ranking.of(self.probabilities[outcome], events, self.sizes - events)
+        sizes = self.cases.mass
+        events = sizes * (self.cases.outcome.y == outcome)
+        return Ranking.of(self.probabilities[outcome], events, sizes - events)
 
 
 def judge(fit: Fit, candidates: Sample, select: Selector | None) -> Judged:
@@ -84,9 +80,7 @@ def _held_out(fit: Fit) -> Judged:
     cases, aligned = fit.sample.holdout, fit.sample.aligned
     assert cases is not None
     probabilities = fit.model.predict(fit.model.read_aligned(aligned, "X", cases.positions))
-    unusable = np.logical_or.reduce(list(cases.blanks(aligned).values()))
-    if cases.sets is not None:
-        unusable = np.isin(cases.sets.codes, cases.sets.codes[unusable])
+    unusable = cases.with_occasions(np.logical_or.reduce(list(cases.blanks(aligned).values())))
     found = _scored(Judged(cases, np.where(unusable, np.nan, probabilities), "holdout", ""), "a blank, or ")
     return replace(found, how=f"on a holdout of {counted(*units_of(found.cases))} that it was not fitted to")
 

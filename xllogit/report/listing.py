@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from xllogit.cells.grid import SHEET_ROWS, Cell, Grid, RawColumn
+from xllogit.cells.grid import SHEET_COLUMNS, SHEET_ROWS, Cell, Grid, RawColumn
 from xllogit.errors import LogitError
 from xllogit.report import styles
 from xllogit.report.description import Entry, LongRows, Sheet, Style
@@ -17,7 +17,6 @@ from xllogit.report.render import render
 from xllogit.report.sizes import WIDEST_COLUMN, width_of
 from xllogit.table import Layout, PerRow, Table
 
-SHEET_COLUMNS = 16_384
 _LONGEST_LAID_OUT = 300
 _SPACE = 12
 

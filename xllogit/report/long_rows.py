@@ -15,11 +15,10 @@ from numpy.typing import NDArray
 from xlsxwriter.utility import xl_col_to_name
 
 from xllogit.arrays import Floats
-from xllogit.cells.grid import Cell, CellError, RawColumn
+from xllogit.cells.grid import CELL_TEXT_LIMIT, Cell, CellError, RawColumn
 from xllogit.errors import LogitError, quoted
 from xllogit.report.description import LongRows
 
-CELL_TEXT_LIMIT = 32_767
 _CELLS_AT_ONCE = 200_000
 _STORABLE_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 # What XML cannot hold is spelt _xHHHH_ (ECMA-376, ST_Xstring), so text that looks like that is escaped too.

@@ -125,7 +125,7 @@ def _price(findings: Findings) -> str | None:
 
 def _classification(fit: Fit) -> Table:
     table = confusion_table(on_fitted_rows(fit).ranking)
-    facts = {row[0]: row[1] for row in table.facts}
+    facts = table.figures
     right, without = facts["Accuracy"], facts["Accuracy without a model"]
     measures = [
         ("Accuracy", right),

@@ -54,7 +54,7 @@ def add_outcomes(page: Page, data: Page, findings: Findings) -> Assessment:
 def _verdict(
     findings: Findings, confusion: Table, rankings: Mapping[str, Ranking]
 ) -> tuple[list[Figure], list[str]]:
-    facts: dict[str, Any] = {row[0]: row[1] for row in confusion.facts}
+    facts: dict[str, Any] = confusion.figures
     is_choice, accuracy = findings.fit.model.kind == "choice", facts["Accuracy"]
     if is_choice and len(rankings) == 1:
         without, rival = facts["Accuracy by chance"], "by picking at random"
@@ -80,7 +80,7 @@ def _verdict(
 def _classes(findings: Findings) -> tuple[Table, dict[str, Ranking]]:
     judged, model = findings.judged, findings.fit.model
     actual, predicted = judged.cases.outcome.y.astype(np.intp), model.classes(judged.probabilities)
-    counts = class_counts(actual, predicted, judged.sizes, len(model.labels))
+    counts = class_counts(actual, predicted, judged.cases.mass, len(model.labels))
     rankings = {name: judged.ranking_of(k) for k, name in enumerate(model.labels) if counts[k].any()}
     return class_table(counts, model.labels), rankings
 
@@ -100,8 +100,8 @@ def _choices(findings: Findings) -> tuple[Table, dict[str, Ranking]]:
             if chosen[own := brands.codes == k].any() and passed[own].any()
         }
         if rankings and len(brands.labels) <= MAX_OUTCOMES and brands.codes.min() >= 0:
-            return choice_table(p, chosen, sets, judged.sizes, brands.codes, brands.labels), rankings
-    return choice_table(p, chosen, sets, judged.sizes), {"Chosen": judged.ranking}
+            return choice_table(p, chosen, sets, judged.cases.mass, brands.codes, brands.labels), rankings
+    return choice_table(p, chosen, sets, judged.cases.mass), {"Chosen": judged.ranking}
 
 
 def _alternative_column(findings: Findings) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xllogit.analysis.calibration import calibration_table
+from xllogit.analysis.calibration import ROUGH, calibration_table
 from xllogit.analysis.confusion import confusion_table
 from xllogit.analysis.gains import gains_table
 from xllogit.analysis.population import percent
@@ -114,9 +114,9 @@ def _calibration(judged: Judged) -> Table:
 
 
 def _calibration_verdict(calibration: Table, whose: str) -> str:
-    facts = {row[0]: row[1] for row in calibration.facts}
+    facts = calibration.figures
     p_value = facts["p-value"]
-    if p_value is None or any("rough" in note for note in calibration.notes):
+    if p_value is None or ROUGH in calibration.notes:
         return (
             f"Its probabilities average {percent(facts['Overall probability'])}. No reliable test of them is "
             "possible here; the Performance sheet sets them beside the observed rates."
@@ -135,7 +135,7 @@ def _add_classification(page: Page, live: LiveRanking) -> None:
     page.validations.append(Validation(cutoff, "Enter a probability from 0% to 100%.", 0, 1))
     page.row += 1
     table = confusion_table(ranking, 0.5)
-    saved: dict[str, Any] = {row[0]: row[1] for row in table.facts}
+    saved: dict[str, Any] = table.figures
     first, second = page.row + 2, page.row + 3
     hits, misses, alarms, passes = f"B{first}", f"C{first}", f"B{second}", f"C{second}"
     events, others = f"D{first}", f"D{second}"

@@ -22,7 +22,7 @@ def add_profit(page: Page, data: Page, live: LiveRanking, cost: float, value: fl
     table = profit_table(
         ranking.scores, ranking.events, ranking.others, cost, value, levels=_TABLE_LEVELS, list_size=size
     )
-    saved: dict[str, Any] = {row[0]: row[1] for row in table.facts}
+    saved: dict[str, Any] = table.figures
     money = WHOLE if size * max(cost, value * ranking.rate) >= 1000 else MONEY
     # Room for the larger figures of a larger list.
     page.widths |= dict.fromkeys(range(1, 6), 116)

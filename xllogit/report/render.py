@@ -9,9 +9,9 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from xllogit.cells.grid import Cell, CellError
+from xllogit.cells.grid import CELL_TEXT_LIMIT, Cell, CellError
 from xllogit.report.description import Area, Entry, Formula, Sheet, Spill, Style, Validation
-from xllogit.report.long_rows import CELL_TEXT_LIMIT, error_name, splice
+from xllogit.report.long_rows import error_name, splice
 from xllogit.report.render_charts import add_chart
 
 Formats = Callable[[Style], Any]

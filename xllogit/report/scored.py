@@ -26,7 +26,7 @@ class Scored:
 
 def scored_copy(model: Model, table: Grid, options: ScoringOptions, has_totals: bool = False) -> Scored:
     """`table` has `names`. Empty rows stay empty; if any other cannot be scored, a last column says why."""
-    model = model.calibrated() if options.calibrated else model
+    model = model.calibrated(options.calibrated)
     new = model.read(table, options)
     names = [f"Probability of {text}" for text in model.labels] if model.by_class else ["Probability"]
     results = PerRow(dict(zip(names, model.predict(new), strict=True)), Layout(table.height)).grid()

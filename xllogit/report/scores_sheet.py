@@ -23,9 +23,8 @@ def scores_sheets(findings: Findings) -> list[Sheet]:
     if model.kind == "choice":
         # "rows" may have kept some of an occasion's alternatives out of the fit.
         probabilities[:, fit.sample.cases.positions] = fitted_probabilities(fit)
-    first = layout.top + layout.skipped + layout.header
     ids = aligned.optional("id")
-    columns = [_given(ids) if ids else ("Row", RawColumn(np.arange(float(layout.rows)) + first), "0")]
+    columns = [_given(ids) if ids else ("Row", RawColumn(np.arange(float(layout.rows)) + layout.first), "0")]
     columns += [_given(one) for role in ("choice set", "y") if (one := aligned.optional(role))]
     names = [f"Probability of {name}" for name in model.labels] if model.by_class else ["Probability"]
     columns += [

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from xllogit.cells.grid import Grid
+from xllogit.design.settings import TWO_VALUED
 from xllogit.errors import LogitError
 from xllogit.fitting.settings import FitOptions
 from xllogit.options import COLUMN, TEXT, choice, number, option
@@ -26,7 +27,7 @@ class ReportOptions(FitOptions):
         super().__post_init__()
         if (self.cost is None) != (self.value is None):
             raise LogitError('Profit needs both "cost" and "value". Give both, or neither.')
-        if self.cost is not None and self.model not in ("binary", "linear"):
+        if self.cost is not None and self.model not in TWO_VALUED:
             raise LogitError(
                 f'"cost" and "value" are for two-valued outcomes. Leave them out of a {self.model} model.'
             )

@@ -10,8 +10,9 @@ from xllogit.report import styles
 from xllogit.report.description import Area, Formula, Highlight, Spill, Style, Validation
 from xllogit.report.page import ACROSS
 from xllogit.templates import TEMPLATES
-from xllogit.templates.book import YOUR_DATA, Book, Leaf, live
+from xllogit.templates.book import YOUR_DATA, Book
 from xllogit.templates.formulas import fixed, quote, sentence, stacked
+from xllogit.templates.leaf import Leaf, live
 
 COLUMNS, _COLUMN_WIDTH, _LINE = 6, 172, 19
 _HEADLINE = replace(styles.TEXT, font_size=13, font_color=styles.NAVY)

@@ -8,13 +8,14 @@ from tempfile import gettempdir, mkdtemp
 from typing import Any
 
 from xllogit.cells.intake import grid_of
-from xllogit.errors import LogitError
+from xllogit.errors import LogitError, reason_for
 from xllogit.excel.com import exposed
 from xllogit.excel.packing import packed
 from xllogit.excel.ribbon.dialog import Dialog
 from xllogit.excel.ribbon.layout import BUTTONS
 from xllogit.excel.ribbon.modelling import Modelling
-from xllogit.excel.ribbon.scoring import Scoring, Targeting
+from xllogit.excel.ribbon.scoring import Scoring
+from xllogit.excel.ribbon.targeting import Targeting
 from xllogit.excel.ribbon.task import Order, Task
 from xllogit.excel.ribbon.workspace import Workspace
 from xllogit.functions import FUNCTIONS
@@ -62,14 +63,10 @@ def respond(*arguments: Any) -> list[Any]:
     # An exception that escaped would make VBA restart Python and ask again.
     try:
         orders = _orders(*arguments)
-    except LogitError as error:
-        orders = [("mistake", str(error))]
-    except MemoryError:
-        orders = [("mistake", "There is not enough free memory. Close other programs, or use less data.")]
     except OSError as error:
         orders = [("mistake", f"A temporary file could not be written. Free some disk space. ({error})")]
     except Exception as error:
-        orders = [("mistake", f"xllogit hit a fault of its own. Please report it: {error!r}")]
+        orders = [("mistake", reason_for(error))]
     return packed(grid_of([[*order, *[None] * (_ORDER_WIDTH - len(order))] for order in orders]))
 
 

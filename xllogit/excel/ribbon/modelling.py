@@ -6,9 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from xllogit.cells.text import key, number_in
+from xllogit.cells.text import YES, key, number_in
 from xllogit.design.columns import parse_levels
 from xllogit.design.outcome import MAX_OUTCOMES
+from xllogit.design.settings import TWO_VALUED
 from xllogit.errors import LogitError, listed, shortened
 from xllogit.excel.ribbon.layout import MODEL_FORM
 from xllogit.excel.ribbon.task import (
@@ -60,7 +61,7 @@ class Modelling:
 
         view = {"y": chooser(entries, "y", columns), "model": option("model")}
         y, model = str(view["y"].value), view["model"].value
-        is_two_valued = model in ("binary", "linear")
+        is_two_valued = model in TWO_VALUED
         view["choice set"] = chooser(entries, "choice set", columns, on=model == "choice")
         view["trials"] = chooser(entries, "trials", columns, on=is_two_valued)
         view["counts"] = chooser(entries, "counts", columns)
@@ -69,7 +70,7 @@ class Modelling:
         values = parse_levels(data.fields[y].raw)[0].labels if y else ()
         values = values if len(values) <= MAX_OUTCOMES else ()
         has_event = (is_two_valued or model == "choice") and not view["trials"].value
-        yes = next((text for text in values if key(text) in ("1", "true", "yes", "y")), "")
+        yes = next((text for text in values if key(text) in YES), "")
         return view | {
             "x": ticker(entries, "x", {name: name not in roles for name in data.fields if name not in taken}),
             "event": chooser(entries, "event", values, yes if len(values) == 2 else "", has_event),

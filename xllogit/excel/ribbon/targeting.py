@@ -1,0 +1,67 @@
+"""Build target list."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from xllogit.cells.text import key
+from xllogit.design.columns import is_text
+from xllogit.design.roles import ID
+from xllogit.errors import LogitError
+from xllogit.excel.ribbon.layout import TARGET_FORM
+from xllogit.excel.ribbon.scoring import suited_block
+from xllogit.excel.ribbon.task import Entries, Order, Progress, View, chooser, filled_in, ticker
+from xllogit.excel.ribbon.workspace import Workspace
+from xllogit.functions import FUNCTIONS
+from xllogit.report.listing import write_table
+
+
+@dataclass(frozen=True)
+class Targeting:
+    workspace: Workspace
+    form = TARGET_FORM
+
+    @property
+    def subject(self) -> str:
+        return self.workspace.data.subject
+
+    def view(self, entries: Entries) -> View:
+        data = self.workspace.data
+        numbers = [n for n, one in data.fields.items() if not is_text(one.raw) and n not in data.roles]
+        scores = [name for name in numbers if key(name).startswith(("probability", "score"))]
+        # Of several outcomes' probabilities, none is the obvious one.
+        own = [name for name in scores if key(name) != "score level"]
+        likely = own[0] if len(own) == 1 else suited_block(self.workspace)
+        identifier = next((name for name, role in data.roles.items() if role == ID), "")
+        ids = chooser(entries, "ids", list(data.fields), identifier)
+        return {
+            "p": chooser(entries, "p", [*self.workspace.blocks, *numbers], likely),
+            "ids": ids,
+            "exclude": chooser(entries, "exclude", ["", *data.fields]),
+            "value column": chooser(entries, "value column", ["", *numbers]),
+            "carry": ticker(entries, "carry", {name: False for name in data.fields if name != ids.value}),
+        }
+
+    def run(self, view: View, folder: Path, progress: Progress) -> list[Order]:
+        data = self.workspace.data
+        given: dict[str, Any] = filled_in(view)
+        p, ids = given.pop("p", None), given.pop("ids", None)
+        if p is None:
+            raise LogitError("Pick what to rank by: a column of scores, or a model in an open workbook.")
+        if ids is None:
+            raise LogitError("Pick the ID: the column that names each customer.")
+        if "value column" in given:
+            if "value" in given:
+                raise LogitError("Give a value per event or a value column, not both.")
+            given["value"] = data.columns([given.pop("value column")])
+        if "exclude" in given:
+            given["exclude"] = data.columns([given["exclude"]])
+        if p in self.workspace.blocks:
+            given["coefs"] = self.workspace.blocks[p]
+        scores = data.columns(data.fields if "coefs" in given else [p])
+        progress("Ranking")
+        carried = [ids, *view["carry"].value]
+        result = FUNCTIONS["LOGIT_TARGET"].run([data.columns(carried), scores], list(given.items()))
+        formats = {name: shown for name, shown in data.formats.items() if name in carried}
+        write_table(result, folder / "Targets.xlsx", "Target list", formats)
+        return [("open", str(folder / "Targets.xlsx"))]

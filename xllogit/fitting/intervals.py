@@ -1,0 +1,31 @@
+"""Each estimate's test and interval, from its standard error."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
+
+from xllogit.arrays import Floats
+from xllogit.fitting.covariance import CLASSICAL, residual_df
+from xllogit.fitting.problem import Problem
+
+
+def t_df(problem: Problem, kind: str) -> float | None:
+    """The degrees of freedom where tests are Student's t rather than normal: after plain least squares."""
+    return residual_df(problem) if problem.blank.kind == "linear" and kind == CLASSICAL else None
+
+
+def critical_value(confidence: float, df: float | None) -> float:
+    tail = (1 - confidence) / 2
+    return -float(ndtri(tail) if df is None else stdtrit(df, tail))
+
+
+def wald_statistics(
+    estimates: Floats, errors: Floats, confidence: float, df: float | None
+) -> dict[str, Floats]:
+    z, margin = estimates / np.where(errors > 0, errors, np.nan), critical_value(confidence, df) * errors
+    return {
+        "Std. error": errors,
+        "z": z,
+        "p-value": 2 * (ndtr(-np.abs(z)) if df is None else stdtr(df, -np.abs(z))),
+        "Lower": estimates - margin,
+        "Upper": estimates + margin,
+    }

@@ -1,0 +1,51 @@
+"""LOGIT_CONFUSION for a choice model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xllogit.analysis.confusion import choice_table
+from xllogit.design.choice_sets import set_order
+from xllogit.design.columns import Levels, read_levels
+from xllogit.design.outcome import MAX_OUTCOMES
+from xllogit.design.replay import match_inputs
+from xllogit.errors import LogitError
+from xllogit.functions.judged import Judged
+from xllogit.model import Model
+from xllogit.table import Table
+
+
+def choice_confusion(judged: Judged, model: Model | None) -> Table:
+    cases = judged.cases
+    assert cases.sets is not None
+    set_order(cases, judged.aligned.layout)
+    rows = (judged.score, cases.outcome.y, cases.sets.codes, cases.mass)
+    names = _alternatives(judged, model)
+    if names is not None:
+        return choice_table(*rows, names.codes, names.labels)
+    table = choice_table(*rows)
+    return replace(table, notes=[*table.notes, 'Give "alternative" for a row and column for each one.'])
+
+
+def _alternatives(judged: Judged, model: Model | None) -> Levels | None:
+    """The column given; or else a category of the model's that never repeats within an occasion."""
+    if "alternative" in judged.aligned.fields:
+        field = judged.field("alternative")
+        names = read_levels(field)
+        if (names.codes < 0).any():
+            raise LogitError(f"{field.place(int(names.codes.argmin()))} is blank. Name the alternative.")
+        if len(names.labels) > MAX_OUTCOMES:
+            raise LogitError(
+                f'"alternative" has {len(names.labels):,} values, and the limit is {MAX_OUTCOMES}.'
+            )
+        return names
+    if not model or judged.cases.sets is None:
+        return None
+    coding = model.coding
+    for name, field in match_inputs(coding, judged.aligned.fields["p"]).items():
+        if 0 < len(coding.inputs[name].levels or ()) <= MAX_OUTCOMES:
+            names = read_levels(field.take(judged.cases.rows))
+            pairs = judged.cases.sets.codes * len(names.labels) + names.codes
+            if names.codes.min() >= 0 and np.bincount(pairs).max() == 1:
+                return names
+    return None
