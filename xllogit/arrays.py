@@ -1,5 +1,6 @@
 """Array types, and sharing array work between cores."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -77,3 +78,15 @@ def run_starts(ordered: Floats | Ints) -> Ints:
     is_new = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
     return np.flatnonzero(is_new)
+
+
+@contextmanager
+def no_collecting() -> Iterator[None]:
+    """While a million rows are built, Python's collector would walk them again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

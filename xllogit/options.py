@@ -11,8 +11,9 @@ from functools import cache
 from typing import Any, TypeVar
 
 from xllogit.cells.grid import Cell, CellError, Grid
-from xllogit.cells.intake import cell_of, grid_of
+from xllogit.cells.intake import grid_of
 from xllogit.cells.text import NO, YES, is_blank, key, label, number_in
+from xllogit.cells.values import cell_of
 from xllogit.errors import LogitError, listed, quoted, suggestion
 
 T = TypeVar("T")

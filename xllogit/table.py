@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xllogit.cells.grid import NOT_AVAILABLE, Cell, Grid, RawColumn
-from xllogit.cells.intake import cell_of, column_of, grid_of, transposed
+from xllogit.cells.intake import column_of, grid_of, transposed
+from xllogit.cells.values import cell_of
 
 if TYPE_CHECKING:
     import pandas as pd

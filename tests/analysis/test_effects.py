@@ -8,6 +8,7 @@ from pytest import approx
 
 import xllogit
 from tests.support import BINARY_CASES, D_X, D_Y, Case, Spill, call, cells, failure, reference_path
+from xllogit.analysis.responses import level_shifts
 from xllogit.example import example_data
 
 DATA = pd.DataFrame(example_data())
@@ -221,3 +222,26 @@ def test_willingness_to_pay_from_r_s_estimates():
 def test_pricing_refusals(name, price, options, words):
     case = Case("yogurt")
     assert words in failure(call(name, case.y, case.X, price, **case.options | options))
+
+
+@pytest.mark.parametrize("model", ["binary", "linear", "ordinal"])
+def test_a_category_of_many_levels(model):
+    """So many that they are interpolated, rather than worked out one by one."""
+    draw = np.random.default_rng(0)
+    towns, age = draw.integers(60, size=6000), draw.normal(size=6000)
+    data = pd.DataFrame({"Town": [f"T{n:02}" for n in towns], "Age": age})
+    y = np.digitize(
+        age + np.linspace(-2, 2, 60)[towns] + draw.logistic(size=6000), [0, 1][: 1 + (model == "ordinal")]
+    )
+    options = {"model": model, "reference": "Town=T30"}
+    fit, table = xllogit.fit(y, data, **options), xllogit.effects(y, data, **options)
+    assert len(level_shifts(fit.model, "Town")) < 60
+    for town in ("T00", "T31", "T59"):
+        expected = by_differences(
+            fit,
+            lambda f, town=town: (
+                f.predict(data.assign(Town=town)) - f.predict(data.assign(Town="T30"))
+            ).mean(0),
+        )
+        assert_rows(table[table.Level == town], expected)
+        assert table[table.Level == town].Effect.to_numpy() == approx(expected[0], rel=1e-10)

@@ -1,18 +1,18 @@
 """Average marginal effects and odds ratios, per a unit of the user's choosing."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xllogit.analysis.responses import Responses, stands_alone, terms_with
+from xllogit.analysis.responses import Responses, level_shifts, stands_alone, terms_with
 from xllogit.analysis.uncertainty import delta_errors, is_penalised, penalty_reason, separated, wald_columns
 from xllogit.arrays import Floats, Ints, in_parallel, row_blocks
-from xllogit.cells.text import label, number_in
-from xllogit.design.alignment import find
+from xllogit.cells.text import label
 from xllogit.design.coding import MISSING_LEVEL, Input
 from xllogit.design.terms import Factor
-from xllogit.errors import LogitError, listed, quoted, shortened
+from xllogit.errors import LogitError, listed, shortened
 from xllogit.fitting.fit import Fit
 from xllogit.table import Table, Values
 
@@ -43,35 +43,6 @@ class Change:
     unit: float = 1.0
     step: bool = False
     slot: int | None = None
-
-
-def read_units(fit: Fit, items: Sequence[str]) -> dict[str, float]:
-    """From text such as Income=$10,000, Age=10. A bare number serves every numeric predictor."""
-    numeric = [name for name, one in fit.model.coding.inputs.items() if one.levels is None]
-    pieces = ",".join(items).split("=")
-    if len(pieces) == 1:
-        return dict.fromkeys(numeric, _unit("; ".join(items))) if items else {}
-    units, name = {}, pieces[0]
-    for position, piece in enumerate(pieces[1:], 2):
-        parts = piece.split(",")
-        # The number ends at the first comma that is not a thousands mark.
-        end = len(parts)
-        if position < len(pieces):
-            end = next((i for i in range(1, end - 1) if not parts[i][:3].isdigit()), max(end - 1, 1))
-        column = find(fit.sample.aligned.fields["X"], name.strip(), '"per"').name
-        if column not in numeric:
-            raise LogitError(f'"per" names {quoted(column)}, which is not a numeric predictor. Leave it out.')
-        units[column], name = _unit(",".join(parts[:end])), ",".join(parts[end:])
-    return units
-
-
-def _unit(text: str) -> float:
-    unit = number_in(text.strip())
-    if unit is None or not 1e-100 < unit < 1e100:
-        raise LogitError(
-            f'"per" needs a number above 0, not {quoted(text)}. Write it like Income=10000, Age=10.'
-        )
-    return unit
 
 
 def effects_table(fit: Fit, units: Mapping[str, float] | None = None) -> Table:
@@ -160,8 +131,8 @@ def _averages(fit: Fit, changes: Sequence[Change]) -> Floats:
         sets = None if cases.sets is None else cases.sets.codes[rows]
         everyone = Responses(model, part, scores[:, rows], weights[rows], sets)
         known = {name: replace(everyone, weights=weights[rows] * ~np.isnan(part[name])) for name in gappy}
-        starts: dict[str, Floats] = {}
-        return np.array([_total(known.get(one.column, everyone), one, starts) for one in changes])
+        by_level: dict[str, Floats] = {}
+        return np.array([_total(known.get(one.column, everyone), one, by_level) for one in changes])
 
     blocks = row_blocks(len(cases), 1) if cases.sets is None else [slice(None)]
     # A few blocks at a time, because each one's gradients can be large.
@@ -170,7 +141,7 @@ def _averages(fit: Fit, changes: Sequence[Change]) -> Floats:
     return totals / np.array([counted.get(one.column, everyone) for one in changes])[:, None, None]
 
 
-def _total(rows: Responses, change: Change, starts: dict[str, Floats]) -> Floats:
+def _total(rows: Responses, change: Change, by_level: dict[str, Floats]) -> Floats:
     name, own = change.column, rows.values[change.column]
     if change.step:
         return rows.level(name, np.asarray(own, float) + change.unit) - rows.level(name, own)
@@ -178,15 +149,24 @@ def _total(rows: Responses, change: Change, starts: dict[str, Floats]) -> Floats
         return rows.slope(name) * change.unit
     if change.start is None:
         return rows.level(name, np.full(len(own), change.end)) - rows.level(name, own)
-    if name not in starts:
-        starts[name] = rows.level(name, np.full(len(own), change.start))
-    return rows.level(name, np.full(len(own), change.end)) - starts[name]
+    if rows.model.coding.inputs[name].levels is None:
+        return rows.level(name, np.full(len(own), change.end)) - rows.level(
+            name, np.full(len(own), change.start)
+        )
+    if name not in by_level:
+        by_level[name] = rows.levels(name)
+    return by_level[name][int(change.end)] - by_level[name][int(change.start)]
 
 
 def _check_cost(fit: Fit, changes: Sequence[Change]) -> None:
     model = fit.model
     outcomes = len(model.labels) if model.by_class else 1
-    passes = 1 + sum(c.end is not None or c.slot is None or model.kind == "multinomial" for c in changes)
+    slow = Counter(
+        c.column for c in changes if c.end is not None or c.slot is None or model.kind == "multinomial"
+    )
+    passes = 1 + sum(
+        n if (few := level_shifts(model, name)) is None else len(few) for name, n in slow.items()
+    )
     each = (len(fit.sample.cases) + 5000) * (len(model.coding.terms) + 15)
     if passes * outcomes * len(model.equations) * each > _BUDGET:
         raise LogitError(

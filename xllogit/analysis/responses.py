@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from xllogit.arrays import Floats, Ints, sum_by
 from xllogit.design.coding import Coding, Values
@@ -24,6 +25,23 @@ def terms_with(coding: Coding, column: str) -> list[Term]:
 def stands_alone(coding: Coding, column: str) -> bool:
     """Whether the column enters only as itself, apart from any indicator of its blanks."""
     return set(terms_with(coding, column)) - {(Factor(column, "missing"),)} == {(Factor(column),)}
+
+
+def level_shifts(model: Model, column: str) -> Floats | None:
+    """Points that span a category's coefficients, if it acts alone and has more levels than are needed."""
+    if model.kind in ("multinomial", "choice") or not stands_alone(model.coding, column):
+        return None
+    own = model.equations[0, model.coding.terms[Factor(column),]]
+    reach = float(np.ptp(own)) / 2 + 0.1
+    # The logistic curve's poles lie pi off the real line, which sets the error (Trefethen 2013, chapter 8).
+    count = int(38 / np.arcsinh(np.pi / reach)) + 2
+    return None if count >= len(own) else (own.min() + own.max()) / 2 + reach * chebpts1(count)
+
+
+def _interpolation(points: Floats, wanted: Floats) -> Floats:
+    """For each wanted place, the weight of each point in the polynomial through them."""
+    known, places = ((x - points.mean()) / np.ptp(points) * 2 for x in (points, wanted))
+    return np.linalg.solve(chebvander(known, len(points) - 1).T, chebvander(places, len(points) - 1).T).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +67,33 @@ class Responses:
             shares = softmax(scores)[0]
             gradients = [self._stacked(values, _pull(shares, k)) for k in range(len(shares))]
             return np.column_stack([shares @ self.weights, gradients])
-        curves = self._curves(scores[0])
+        return self._sums(values, scores[0])
+
+    def levels(self, column: str) -> Floats:
+        """`level` at each of a category's levels in turn.
+
+        Where a level only adds its coefficient to one score, each sum is a smooth curve in that coefficient.
+        A few dozen Chebyshev points then give hundreds of levels, to the last few digits.
+        """
+        coding, rows = self.model.coding, len(self.weights)
+        count = len(coding.inputs[column].levels or ())
+        shifts = level_shifts(self.model, column)
+        if shifts is None:
+            return np.array([self.level(column, np.full(rows, level)) for level in range(count)])
+        slots = coding.terms[Factor(column),]
+        own = self.model.equations[0, slots]
+        rest = self.scores[0] - own[np.asarray(self.values[column], np.intp)]
+        values = {**self.values, column: np.zeros(rows, np.intp)}
+        known = np.array([self._sums(values, rest + shift) for shift in shifts])
+        sums = np.tensordot(_interpolation(shifts, own), known, 1)
+        # The points were all worked out as if for the first level.
+        first = sums[:, :, 1 + slots[0]].copy()
+        sums[:, :, 1 + slots[0]] = 0
+        sums[np.arange(count), :, 1 + slots] = first
+        return sums
+
+    def _sums(self, values: Values, scores: Floats) -> Floats:
+        curves = self._curves(scores)
         return self._by_outcome([self._row(values, p, first, j) for j, (p, first, _) in enumerate(curves)])
 
     def slope(self, column: str) -> Floats:

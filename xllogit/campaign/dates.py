@@ -8,8 +8,8 @@ import numpy as np
 
 from xllogit.arrays import Floats
 from xllogit.cells.grid import Cell
-from xllogit.cells.intake import EXCEL_EPOCH
 from xllogit.cells.text import MISSING_NUMBER_WORDS, is_blank, key, label
+from xllogit.cells.values import EXCEL_EPOCH
 from xllogit.design.alignment import Field
 from xllogit.design.numbers import refuse_rows
 

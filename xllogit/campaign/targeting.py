@@ -8,6 +8,7 @@ import numpy as np
 from xllogit.arrays import Floats, Ints, Mask
 from xllogit.campaign.profit import ROUNDING, affordable
 from xllogit.cells.grid import RawColumn
+from xllogit.cells.sorting import text_ranks
 from xllogit.errors import LogitError, counted
 from xllogit.table import Table, Values
 
@@ -75,12 +76,6 @@ def target_table(ids: Mapping[str, RawColumn], scores: Floats, eligible: Mask, p
     return Table(columns, facts, notes)
 
 
-def with_same_id(ids: RawColumn, marked: Mask) -> Mask:
-    """The marked rows, and any others with one of their IDs."""
-    found = marked | np.isin(ids.numbers, ids.numbers[marked & ~np.isnan(ids.numbers)])
-    return found if ids.codes is None else found | np.isin(ids.codes, ids.codes[marked & (ids.codes >= 0)])
-
-
 def _length(plan: Plan, eligible: int, paying: int) -> tuple[int, str]:
     limits: dict[str, float] = {"Nothing": eligible, "Budget": affordable(plan.budget, plan.cost or 0)}
     if plan.top is not None:
@@ -107,12 +102,10 @@ def _best(merits: Floats, count: int, ids: RawColumn) -> tuple[Ints, int]:
 
 
 def _text_order(ids: RawColumn) -> Ints:
-    if ids.codes is None:
-        return np.zeros(len(ids), np.intp)
-    used = np.flatnonzero(np.bincount(ids.codes + 1)[1:]).tolist()
+    used, cells = ids.in_use()
     order = np.zeros(len(ids.others) + 1, np.intp)
-    order[sorted(used, key=lambda code: str(ids.others[code]))] = np.arange(len(used))
-    return order[ids.codes]
+    order[used] = text_ranks(list(map(str, cells)))
+    return np.zeros(len(ids), np.intp) if ids.codes is None else order[ids.codes]
 
 
 def _repeats(ids: RawColumn) -> int:

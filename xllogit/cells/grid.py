@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -88,6 +89,13 @@ class RawColumn:
             coded = self.codes >= 0
             cells[coded] = np.array(self.others, object)[self.codes[coded]]
         return cells.tolist()
+
+    def in_use(self) -> tuple[Ints, list[Cell]]:
+        """The codes that some cell has, and their `others`."""
+        used = np.zeros(len(self.others) + 1, bool)
+        if self.codes is not None:
+            used[self.codes] = True
+        return np.flatnonzero(used[:-1]), list(compress(self.others, used.tolist()))
 
     def take(self, rows: slice | Ints) -> RawColumn:
         codes = None if self.codes is None else self.codes[rows]

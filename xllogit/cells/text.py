@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xllogit.cells.grid import NOT_AVAILABLE, Cell
 
@@ -39,9 +39,13 @@ def label(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
+def are_texts(cells: Iterable[object]) -> bool:
+    return set(map(type, cells)) <= {str}
+
+
 def labels(cells: Sequence[Cell]) -> list[str]:
     """Each cell's label, or "" if it is blank. Checked all at once, as a long list seldom needs tidying."""
-    texts = [cell if type(cell) is str else label(cell) for cell in cells]
+    texts: list[Any] = list(cells) if are_texts(cells) else [c if type(c) is str else label(c) for c in cells]
     joined = f"|{'|'.join(texts)}|"
     if (
         joined.isascii()

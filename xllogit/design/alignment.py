@@ -145,7 +145,7 @@ def filled(column: RawColumn) -> np.ndarray:
     numbered = ~np.isnan(column.numbers)
     if column.codes is None:
         return numbered
-    return numbered | np.array([*map(bool, labels(column.others)), False])[column.codes]
+    return numbered | np.fromiter(map(bool, [*labels(column.others), ""]), bool)[column.codes]
 
 
 def _cut_at_last_value(grid: Grid) -> Grid:

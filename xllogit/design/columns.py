@@ -7,8 +7,10 @@ import numpy as np
 
 from xllogit.arrays import Floats, Ints, Mask
 from xllogit.cells.grid import Cell, CellError, RawColumn
+from xllogit.cells.sorting import text_ranks
 from xllogit.cells.text import (
     MISSING_NUMBER_WORDS,
+    are_texts,
     has_codes,
     is_blank,
     is_code,
@@ -17,7 +19,7 @@ from xllogit.cells.text import (
     numbers_in,
 )
 from xllogit.design.alignment import Field
-from xllogit.design.numbers import TRUTH, codes_in_use, distinct_numbers, read_numbers, refuse_problems
+from xllogit.design.numbers import TRUTH, distinct_numbers, read_numbers, refuse_problems
 from xllogit.errors import shortened
 
 _TEXTS_LOOKED_AT = 300
@@ -56,41 +58,47 @@ def parse_levels(raw: RawColumn) -> tuple[Levels, dict[int, str]]:
     numbers, number_codes = np.empty(0), np.empty(0, np.intp)
     if numbered is not None and numbered.any():
         numbers, number_codes = distinct_numbers(raw.numbers[numbered])
-    in_use = codes_in_use(raw)
-    cells = [raw.others[code] for code in in_use]
+    in_use, cells = raw.in_use()
     problems = {}
-    for i in [i for i, cell in enumerate(cells) if type(cell) is not str]:
+    for i in [] if are_texts(cells) else [i for i, cell in enumerate(cells) if type(cell) is not str]:
         if isinstance(cell := cells[i], CellError) and not is_blank(cell):
-            problems[in_use[i]], cells[i] = f"the cell holds {cell}", None
+            problems[int(in_use[i])], cells[i] = f"the cell holds {cell}", None
         elif isinstance(cell, bool) and len(numbers):
             cells[i] = float(cell)
-    positions, names = _sorted_levels(labels([*cells, *numbers.tolist()]))
+    positions, names = _sorted_levels(labels(cells) + labels(numbers.tolist()))
     recode = np.full(len(raw.others) + len(numbers) + 1, -1)
-    recode[[*in_use, *range(len(raw.others), len(recode) - 1)]] = positions
+    recode[in_use], recode[len(raw.others) : -1] = positions[: len(cells)], positions[len(cells) :]
     codes = np.full(len(raw), -1) if raw.codes is None else recode[raw.codes]
     if len(numbers):
         codes[numbered] = recode[len(raw.others) :][number_codes]
     return Levels(codes, names), problems
 
 
-def _sorted_levels(texts: list[str]) -> tuple[list[int], tuple[str, ...]]:
+def merged_spellings(texts: list[str], match_case: bool = False) -> tuple[Ints, list[str]]:
+    """Each text's position (-1 for a blank) among the names, which are sorted without regard to case."""
+    positions = text_ranks(texts if match_case else list(map(str.casefold, texts)))
+    names = np.empty(positions.max(initial=-1) + 1, object)
+    names[positions] = np.array(texts, object)
+    # Of one name's spellings, "West" is shown rather than "WEST" or "west", whatever the row order.
+    shared = np.flatnonzero(np.bincount(positions)[positions] > 1).tolist()
+    for i in sorted(shared, key=lambda i: (texts[i].isupper(), texts[i]), reverse=True):
+        names[positions[i]] = texts[i]
+    has_blank = names[:1].tolist() == [""]
+    return positions - has_blank, names[int(has_blank) :].tolist()
+
+
+def _sorted_levels(texts: list[str]) -> tuple[Ints, tuple[str, ...]]:
     """Each text's position among the levels (-1 for a blank), and the levels."""
-    keys = list(map(str.casefold, texts))
-    shown = dict(zip(keys, texts, strict=True))
-    if len(shown) < len(keys):
-        # Of one level's spellings, "West" is shown rather than "WEST" or "west", whatever the row order.
-        shown = {
-            text.casefold(): text for text in sorted(texts, key=lambda t: (t.isupper(), t), reverse=True)
-        }
-    shown.pop("", None)
-    if all(_is_plain_number(k) or k in MISSING_NUMBER_WORDS for k in shown) and any(
-        map(_is_plain_number, shown)
-    ):
-        order = sorted(filter(_is_plain_number, shown), key=float)
-    else:
-        order = sorted(shown)
-    position = dict(zip(order, range(len(order)), strict=True))
-    return [position.get(one, -1) for one in keys], tuple(map(shown.__getitem__, order))
+    positions, names = merged_spellings(texts)
+    if not all(_is_plain_number(name) or key(name) in MISSING_NUMBER_WORDS for name in names):
+        return positions, tuple(names)
+    order = sorted(
+        (i for i, name in enumerate(names) if _is_plain_number(name)), key=lambda i: float(names[i])
+    )
+    order = order or list(range(len(names)))
+    recode = np.full(len(names) + 1, -1)
+    recode[order] = np.arange(len(order))
+    return recode[positions], tuple(names[i] for i in order)
 
 
 def read_levels(field: Field) -> Levels:
@@ -110,12 +118,17 @@ def is_text(raw: RawColumn) -> bool:
     if raw.codes is None or raw.declared:
         return bool(raw.declared)
     counts = np.bincount(raw.codes + 1, minlength=len(raw.others) + 1)[1:]
-    in_use = [code for code in np.flatnonzero(counts).tolist() if type(raw.others[code]) is str]
-    tidy = labels([raw.others[code] for code in in_use])
+    in_use, cells = raw.in_use()
+    if not are_texts(cells):
+        in_use, cells = (
+            in_use[[type(cell) is str for cell in cells]],
+            [cell for cell in cells if type(cell) is str],
+        )
+    tidy = labels(cells)
     if has_codes(tidy):
         return True
     step = len(tidy) // _TEXTS_LOOKED_AT + 1
-    texts = {code: text for code, text in zip(in_use[::step], tidy[::step], strict=True) if text}
+    texts = {code: text for code, text in zip(in_use[::step].tolist(), tidy[::step], strict=True) if text}
     looked_at = list(texts)
     numbers, doubtful = numbers_in([texts[code] for code in looked_at])
     numeric = {c for i, c in enumerate(looked_at) if numbers[i] is not None or i in doubtful}

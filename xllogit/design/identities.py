@@ -6,8 +6,9 @@ import numpy as np
 
 from xllogit.arrays import Floats, Ints
 from xllogit.cells.grid import NOT_AVAILABLE, CellError, RawColumn
-from xllogit.cells.text import is_code, labels
+from xllogit.cells.text import are_texts, is_code, labels
 from xllogit.design.alignment import Field
+from xllogit.design.columns import merged_spellings
 from xllogit.design.numbers import distinct_numbers, refuse_rows
 
 
@@ -34,7 +35,8 @@ def read_identities(field: Field, match_case: bool = False) -> Identities:
     if raw.codes is None and not np.isnan(raw.numbers).any():
         numbers, codes = distinct_numbers(raw.numbers)
         return Identities(codes, RawColumn(numbers))
-    texts = _texts(field)
+    refuse_errors(field)
+    texts = labels(raw.others)
     numbered = ~np.isnan(raw.numbers)
     stored = raw.numbers
     if numbered.any() and raw.codes is not None:
@@ -42,8 +44,9 @@ def read_identities(field: Field, match_case: bool = False) -> Identities:
         stored = np.where(numbered, stored, np.array([*whole, np.nan])[raw.codes])
         texts = [text if number != number else "" for text, number in zip(texts, whole, strict=True)]
         numbered = ~np.isnan(stored)
-    recode, names, merged = _distinct_texts(texts, match_case)
-    codes = np.full(len(raw), -1) if raw.codes is None else recode[raw.codes]
+    recode, names = merged_spellings(texts, match_case)
+    merged = len(set(texts) - {""}) - len(names) if np.count_nonzero(recode >= 0) > len(names) else 0
+    codes = np.full(len(raw), -1) if raw.codes is None else np.append(recode, -1)[raw.codes]
     found: Floats = np.empty(0)
     if numbered.any():
         found, positions = distinct_numbers(stored[numbered])
@@ -53,25 +56,8 @@ def read_identities(field: Field, match_case: bool = False) -> Identities:
     return Identities(codes, RawColumn(np.append(found, np.full(len(names), np.nan)), places, names), merged)
 
 
-def _texts(field: Field) -> list[str]:
-    """Each of the column's `others`, trimmed; empty for a blank."""
-    raw = field.raw
-    if raw.codes is None:
-        return []
-    odd = [i for i, cell in enumerate(raw.others) if type(cell) is not str]
-    errors = [i for i in odd if isinstance(cell := raw.others[i], CellError) and cell != NOT_AVAILABLE]
-    if errors:
-        refuse_rows(field, np.isin(raw.codes, errors), "is not an ID. Correct the cell.")
-    return labels(raw.others)
-
-
-def _distinct_texts(texts: list[str], match_case: bool) -> tuple[Ints, list[str], int]:
-    """Each text's position (and then -1, for no text), the sorted names, and how many were merged."""
-    keys = texts if match_case else list(map(str.casefold, texts))
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
-    ranked, spelt = np.array(keys, object)[order], np.array(texts, object)[order]
-    is_new = np.append(ranked[:1] != "", ranked[1:] != ranked[:-1])
-    recode = np.full(len(texts) + 1, -1)
-    recode[order] = np.cumsum(is_new) - 1
-    names = spelt[is_new].tolist()
-    return recode, names, len(set(spelt[~is_new].tolist()) - {"", *names}) if not is_new.all() else 0
+def refuse_errors(ids: Field) -> None:
+    raw = ids.raw
+    if raw.codes is not None and not are_texts(raw.others):
+        errors = [i for i, cell in enumerate(raw.others) if type(cell) is CellError and cell != NOT_AVAILABLE]
+        refuse_rows(ids, np.isin(raw.codes, errors), "is not an ID. Correct the cell.")

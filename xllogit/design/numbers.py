@@ -1,7 +1,5 @@
 """A column of cells as numbers, and naming the cell that is wrong."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from xllogit.arrays import Floats, Ints, Mask
@@ -26,8 +24,8 @@ def parse_numbers(raw: RawColumn) -> tuple[Floats, dict[int, str]]:
     values = np.full(len(raw.others) + 1, np.nan)
     problems: dict[int, str] = {}
     texts: dict[int, str] = {}
-    for code in codes_in_use(raw):
-        cell = raw.others[code]
+    in_use, cells = raw.in_use()
+    for code, cell in zip(in_use.tolist(), cells, strict=True):
         if is_blank(cell) or (word := key(cell)) in MISSING_NUMBER_WORDS:
             continue
         if isinstance(cell, CellError):
@@ -68,10 +66,6 @@ def refuse_rows(field: Field, wrong: Mask, complaint: str) -> None:
     if wrong.any():
         row = int(wrong.argmax())
         raise LogitError(f"{field.place(row)}: {shortened(label(field.raw.cell(row)))} {complaint}")
-
-
-def codes_in_use(raw: RawColumn) -> Sequence[int]:
-    return [] if raw.codes is None else np.flatnonzero(np.bincount(raw.codes + 1)[1:]).tolist()
 
 
 def distinct_numbers(numbers: Floats) -> tuple[Floats, Ints]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,16 @@ class Firth:
 
     likelihood: Binomial
     exact = False
+
+    @classmethod
+    def of(cls, likelihood: Binomial) -> "Firth":
+        """Each step makes several passes down each column, which repays a copy of any stored by rows."""
+        matrix = replace(likelihood.matrix, dense=np.ascontiguousarray(likelihood.matrix.dense))
+        return cls(replace(likelihood, matrix=matrix))
+
+    @cached_property
+    def null_value(self) -> float:
+        return self.value(self.start())
 
     @property
     def is_small(self) -> bool:
@@ -84,8 +95,10 @@ def firth_maximum(objective: Firth, top: Maximum, separated: bool) -> Maximum:
         # The last step's decrement is about the events still expected of the separated rows. Firth adds a
         # half, so the runaway estimates are pulled back until they expect about that many.
         left = max(float(top.last_step @ top.information @ top.last_step), 1e-16)
-        start = max(null, top.parameters - np.log(1 / left) * top.last_step, key=objective.value)
-        found = maximise(objective, start, bounds=bounds)
+        start = top.parameters - np.log(1 / left) * top.last_step
+        found = maximise(
+            objective, start if objective.value(start) > objective.null_value else null, bounds=bounds
+        )
     else:
         found = maximise(objective, top.parameters, top.information, bounds=bounds)
     if not objective.is_small:

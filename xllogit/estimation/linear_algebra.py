@@ -27,7 +27,7 @@ class Cholesky:
         if not len(self.scale):
             return self.lower
         half = dpotri(self.lower, lower=True)[0]
-        half *= np.outer(self.scale, self.scale).T
+        half *= (self.scale[:, None] * self.scale).T
         np.fill_diagonal(half, half.diagonal() / 2)
         return half + half.T
 
@@ -41,7 +41,7 @@ def cholesky(matrix: Floats) -> Cholesky:
         return Cholesky(matrix, diagonal, 1.0)
     scale = np.where(diagonal > 1e-280, diagonal, 1) ** -0.5
     # Transposed, which changes nothing but saves LAPACK a copy.
-    unit = (matrix * np.outer(scale, scale)).T
+    unit = (matrix * (scale[:, None] * scale)).T
     lower, failed = dpotrf(unit, lower=True)
     if not failed and diagonal.min() > 1e-280:
         return Cholesky(lower, scale, float(lower.diagonal().min() ** 2))

@@ -31,16 +31,24 @@ class Restricted:
 
 
 def maximise_within(
-    objective: Objective, top: Maximum, origin: Floats, basis: Floats, fallback: Floats, gain: float = 1e-11
+    objective: Objective,
+    top: Maximum,
+    origin: Floats,
+    basis: Floats,
+    fallback: Floats,
+    gain: float | None = None,
 ) -> Maximum:
     """The maximum over `origin` + the span of `basis`, with its parameters in full.
 
     It starts where the quadratic around `top` peaks there, unless `fallback` (which must also lie there)
-    is better, as it is when `top` is far away.
+    is better, as it is when `top` is far away. The usual `gain` leaves the fall from `top` right to
+    seven digits, and to seven decimals.
     """
     inner = basis.T @ top.information @ basis
     near = origin + basis @ cholesky(inner).solve(basis.T @ (top.information @ (top.parameters - origin)))
     moved = objective.reach(near - top.parameters)
+    away = near - top.parameters
+    gain = gain or float(np.clip(1e-7 * (away @ top.information @ away), 1e-11, 1e-7))
     if not top.pinned or (moved > 3 and not objective(near, False).value > objective(fallback, False).value):
         near, moved = fallback, np.inf
     restricted = Restricted(objective, near, basis)

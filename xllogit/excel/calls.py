@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 
 from xllogit.cells.grid import CELL_TEXT_LIMIT, SHEET_ROWS, VALUE_ERROR, Cell, CellError, Grid, RawColumn
-from xllogit.cells.intake import cell_of, grid_of
+from xllogit.cells.intake import grid_of
 from xllogit.cells.text import key, label, number_in
+from xllogit.cells.values import cell_of
 from xllogit.errors import LogitError, quoted, reason_for, shortened
 from xllogit.functions import FUNCTIONS
 from xllogit.functions.declaration import Function
@@ -93,8 +95,9 @@ def _fit_for_sheet(grid: Grid) -> Grid:
                 f"The result has {len(text):,} characters and a cell holds {limit:,}. "
                 "Use a smaller model, or call the function from Python."
             )
-        others = [shortened(c, limit) if type(c) is str and len(c) > limit else c for c in column.others]
-        numbers, codes = column.numbers, column.codes
+        numbers, codes, others = column.numbers, column.codes, list(column.others)
+        if max(map(length_hint, others), default=0) > limit:
+            others = [shortened(cell, limit) if type(cell) is str else cell for cell in others]
         if (infinite := np.isinf(numbers)).any():
             numbers = np.where(infinite, np.nan, numbers)
             codes = np.where(infinite, len(others), -1 if codes is None else codes)

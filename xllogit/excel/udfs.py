@@ -3,35 +3,46 @@
 An empty cell is None going in and "" coming out. An error cell is its COM code, both ways.
 """
 
-import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from xllogit.cells.grid import CellError, Grid
+from xllogit.arrays import no_collecting
+from xllogit.cells.grid import Cell, CellError, Grid
+from xllogit.cells.text import are_texts
 from xllogit.excel.calls import call
 from xllogit.excel.com import exposed
 from xllogit.functions import FUNCTIONS
 
 Rows = list[list[Any]]
+_CELLS_AT_ONCE = 30_000
 
 
 def rows_for_com(grid: Grid) -> Rows:
-    table = np.empty((grid.width, grid.height), object)
-    for cells, column in zip(table, grid.columns, strict=True):
-        gaps = np.isnan(column.numbers)
-        cells[~gaps] = column.numbers[~gaps]
-        others = [c.com_code if type(c) is CellError else "" if c is None else c for c in column.others]
-        cells[gaps] = "" if column.codes is None else np.array([*others, ""], object)[column.codes[gaps]]
-    # The collector would otherwise walk the growing result again and again, for most of the time taken.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return table.T.tolist()
-    finally:
-        if collecting:
-            gc.enable()
+    others = [np.array([*_for_com(column.others), ""], object) for column in grid.columns]
+    rows: Rows = []
+    step = _CELLS_AT_ONCE // grid.width + 1
+    with no_collecting():
+        for block in (slice(start, start + step) for start in range(0, grid.height, step)):
+            numbers = np.stack([column.numbers[block] for column in grid.columns], axis=1)
+            gaps = np.isnan(numbers)
+            cells = numbers.astype(object) if gaps.any() else numbers
+            for i in np.flatnonzero(gaps.any(axis=0)).tolist():
+                codes = grid.columns[i].codes
+                np.copyto(
+                    cells[:, i],
+                    others[i][-1:] if codes is None else others[i][codes[block]],
+                    where=gaps[:, i],
+                )
+            rows += cells.tolist()
+    return rows
+
+
+def _for_com(others: Sequence[Cell]) -> Sequence[Any]:
+    if are_texts(others):
+        return others
+    return [cell.com_code if type(cell) is CellError else "" if cell is None else cell for cell in others]
 
 
 def _udf(name: str) -> Callable[..., Rows]:

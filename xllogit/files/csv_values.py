@@ -1,31 +1,47 @@
 """A CSV file's texts as the cells that they stand for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import islice
+from typing import Any
 
+import numpy as np
+
+from xllogit.arrays import Floats
+from xllogit.cells.building import column_from_distinct
 from xllogit.cells.grid import ERRORS_BY_NAME, Cell, RawColumn
-from xllogit.cells.intake import cell_of, column_from_distinct
+from xllogit.cells.intake import column_of
 from xllogit.cells.text import has_codes, readings
+from xllogit.cells.values import cell_of
 from xllogit.errors import LogitError, quoted
 
-_PLAIN = {
-    mark: re.compile(rf"-?(0|[1-9][0-9]{{0,14}})(\{mark}[0-9]+)?([eE][-+]?[0-9]{{1,2}})?").fullmatch
-    for mark in ".,"
-}
+_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:[MARK][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?"
+_PLAIN = {mark: re.compile(_NUMBER.replace("MARK", mark)).fullmatch for mark in ".,"}
+_PLAIN_LINES = {mark: re.compile(f"(?:{_NUMBER}\n|\n)*".replace("MARK", mark)).fullmatch for mark in ".,"}
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?").fullmatch
 _SPECIAL: dict[str, Cell] = {"": None, **ERRORS_BY_NAME}
-_TEXTS_LOOKED_AT = 500
+_ROWS_LOOKED_AT, _TEXTS_LOOKED_AT = 20_000, 500
 
 
-def decimal_mark(columns: Sequence[RawColumn], delimiter: str | None) -> str | None:
+def decimal_mark(columns: Iterable[Sequence[Any]], delimiter: str | None) -> str | None:
     """What the whole file shows its decimal mark to be; None if each column must speak for itself."""
-    texts = [text for c in columns for text in c.others[:_TEXTS_LOOKED_AT] if isinstance(text, str)]
-    both = [(text, readings(text)) for text in texts if "." in text or "," in text]
-    points = any(r.point is not None and r.comma is None for _, r in both)
-    commas = any(r.comma is not None and r.point is None for _, r in both)
+    texts = [
+        text
+        for cells in columns
+        for text in islice(dict.fromkeys(cells[:: len(cells) // _ROWS_LOOKED_AT + 1]), _TEXTS_LOOKED_AT)
+        if isinstance(text, str) and ("." in text or "," in text)
+    ]
+    points = any(
+        readings(t).comma is None and readings(t).point is not None for t in texts if not _PLAIN[","](t)
+    )
+    commas = any(
+        readings(t).point is None and readings(t).comma is not None for t in texts if not _PLAIN["."](t)
+    )
     if points == commas:
-        doubtful = next((text for text, r in both if None not in r and r.point != r.comma), None)
+        doubtful = next(
+            (text for text in texts if None not in (r := readings(text)) and r.point != r.comma), None
+        )
         if delimiter == ";" and doubtful and not points:
             raise LogitError(
                 f"In a file with semicolons, {quoted(doubtful)} could have decimals or thousands. "
@@ -35,13 +51,18 @@ def decimal_mark(columns: Sequence[RawColumn], delimiter: str | None) -> str | N
     return "," if commas else "."
 
 
-def typed(column: RawColumn, mark: str | None) -> tuple[RawColumn, bool]:
-    """The column with its numbers, errors and ISO dates read, and whether it holds dates.
+def typed(cells: Sequence[str], mark: str | None) -> tuple[RawColumn, bool]:
+    """A column with its numbers, errors and ISO dates read, and whether it holds dates.
 
     One code such as 02134 keeps the whole column as text.
     """
+    if (numbers := _plain_numbers(cells, mark or ".")) is not None:
+        return RawColumn(numbers), False
+    column = column_of(cells)
     assert column.codes is not None
-    texts = [str(text) for text in column.others]
+    texts = list(map(str, column.others))
+    if all(map(str.isalpha, (text[:1] for text in texts))):
+        return column, False
     plain = _PLAIN[mark or "."]
     values: list[Cell] = [float(t.replace(",", ".")) if plain(t) else _SPECIAL.get(t, t) for t in texts]
     rest = [i for i, value in enumerate(values) if isinstance(value, str)]
@@ -52,10 +73,22 @@ def typed(column: RawColumn, mark: str | None) -> tuple[RawColumn, bool]:
             dates = {i: cell_of(datetime.fromisoformat(texts[i])) for i in rest}
         except ValueError:
             dates = {}
-        return column_from_distinct(column.codes, [dates.get(i, v) for i, v in enumerate(values)]), bool(
-            dates
-        )
+        values = [dates.get(i, value) for i, value in enumerate(values)]
+        return column_from_distinct(column.codes, values), bool(dates)
     return with_numbers_read(column_from_distinct(column.codes, values), mark), False
+
+
+def _plain_numbers(cells: Sequence[str], mark: str) -> Floats | None:
+    """If the column holds nothing else but blanks. Checked many at once, which is several times as fast."""
+    numbers = np.empty(len(cells))
+    for start in range(0, len(cells), 1000):
+        some = cells[start : start + 1000]
+        lines = "\n".join(some)
+        if not _PLAIN_LINES[mark](lines + "\n") or lines.count("\n") != len(some) - 1:
+            return None
+        texts = some if mark == "." else lines.replace(",", ".").split("\n")
+        numbers[start : start + 1000] = [float(text or "nan") for text in texts]
+    return numbers
 
 
 def with_numbers_read(column: RawColumn, mark: str | None) -> RawColumn:

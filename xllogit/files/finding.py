@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from xllogit.cells.intake import cell_of
 from xllogit.cells.text import is_blank, key
+from xllogit.cells.values import cell_of
 from xllogit.design.headers import distinct_names, name_of
 from xllogit.errors import LogitError, listed, quoted, suggestion
 from xllogit.files.sheets import StoredSheet

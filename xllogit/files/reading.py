@@ -8,9 +8,11 @@ from typing import Any
 
 import python_calamine
 
+from xllogit.arrays import no_collecting
 from xllogit.cells.grid import ERRORS_BY_NAME, CellError, Grid, RawColumn
-from xllogit.cells.intake import cell_of, grid_of
+from xllogit.cells.intake import grid_of
 from xllogit.cells.text import label
+from xllogit.cells.values import cell_of
 from xllogit.design.roles import ends_with_totals
 from xllogit.errors import LogitError
 from xllogit.files.csv_values import decimal_mark, typed, with_numbers_read
@@ -65,6 +67,7 @@ class DataTable:
             yield [*(row if self.delimiter else map(text, row)), *more]
 
 
+@no_collecting()
 def read_table(path: Path, wanted: Sequence[str], options: FileOptions) -> DataTable:
     """The table whose header has the `wanted` names. That is what tells a header from a title."""
     sheet, start = find_header(path, open_sheets(path, options.sheet, options.encoding), wanted)
@@ -75,20 +78,21 @@ def read_table(path: Path, wanted: Sequence[str], options: FileOptions) -> DataT
         raise LogitError(f"{path.name} has a header but no rows under it. Add the data.")
     if sheet.delimiter:
         _make_rectangular(path, header, rows, start + 2)
-    grid = replace(grid_of(rows if sheet.delimiter else _with_errors(rows)), top=start + 2)
-    mark = options.decimal or decimal_mark(grid.columns, sheet.delimiter)
-    if sheet.delimiter:
-        columns, dated = zip(*(typed(column, mark) for column in grid.columns), strict=True)
+        texts = _columns(rows)
+        mark = options.decimal or decimal_mark(texts, sheet.delimiter)
+        columns, dated = zip(*(typed(column, mark) for column in texts), strict=True)
+        as_saved: Sequence[RawColumn] = columns
     else:
-        columns = tuple(with_numbers_read(column, mark) for column in grid.columns)
-        dated = tuple(_holds_dates(rows, i) for i in range(grid.width))
-    dates = {i: _date_format(columns[i]) for i in range(grid.width) if dated[i]}
-    saved = replace(grid, names=[cell_of(cell) for cell in header])
-    grid = replace(saved, columns=columns)
+        as_saved = grid_of(_with_errors(rows)).columns
+        mark = options.decimal or decimal_mark((column.others for column in as_saved), None)
+        columns = tuple(with_numbers_read(column, mark) for column in as_saved)
+        dated = tuple(_holds_dates(rows, i) for i in range(len(columns)))
+    dates = {i: _date_format(column) for i, column in enumerate(columns) if dated[i]}
+    grid = Grid(columns, [cell_of(cell) for cell in header], start + 2)
     source = path.name if sheet.delimiter else f"{path.name}, sheet {sheet.name}"
     return DataTable(
         grid,
-        grid if sheet.delimiter else saved,
+        replace(grid, columns=as_saved),
         [header, *rows],
         source,
         dates,
@@ -96,6 +100,15 @@ def read_table(path: Path, wanted: Sequence[str], options: FileOptions) -> DataT
         sheet.delimiter,
         mark or ".",
     )
+
+
+def _columns(rows: Rows) -> list[list[str]]:
+    """A few rows at a time, so that they stay in cache."""
+    columns: list[list[str]] = [[] for _ in rows[0]]
+    for start in range(0, len(rows), 256):
+        for column, cells in zip(columns, zip(*rows[start : start + 256], strict=True), strict=True):
+            column += cells
+    return columns
 
 
 def _is_empty(row: Sequence[Any]) -> bool:

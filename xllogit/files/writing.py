@@ -50,6 +50,7 @@ def write_csv(target: Path, rows: Iterable[Sequence[str]], delimiter: str) -> in
     # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
     with target.open("w", encoding="utf-8-sig", newline="") as out:
         csv.writer(out, delimiter=delimiter).writerows(
-            [as_text(cell) if _FORMULA(cell) else cell for cell in row] for row in rows
+            [as_text(cell) if cell[:1] in "\t\r =@-+" and _FORMULA(cell) else cell for cell in row]
+            for row in rows
         )
     return guarded

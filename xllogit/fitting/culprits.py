@@ -40,7 +40,8 @@ def group_cells(problem: Problem, term: Term) -> Ints | None:
     multiplier = coding.multiplier(term, values)
     if multiplier is None:
         return coding.row_cells(term, values)
-    is_flag = len(term) == 1 and () in coding.terms and ((multiplier == 0) | (multiplier == 1)).all()
+    parts = (multiplier[:100], multiplier)
+    is_flag = len(term) == 1 and () in coding.terms and all(((x == 0) | (x == 1)).all() for x in parts)
     return multiplier.astype(np.intp) if is_flag else None
 
 
@@ -107,8 +108,16 @@ def _splits_alone(problem: Problem, term: Term) -> bool:
         return False
     x = coding.multiplier(term, problem.coded.values)
     assert x is not None
-    events, others = x[outcome.y > 0], x[outcome.y < outcome.sizes]
-    return bool(events.min() >= others.max() or events.max() <= others.min())
+
+    def splits(rows: slice) -> bool:
+        y = outcome.y[rows]
+        events, others = x[rows][y > 0], x[rows][y < (1 if outcome.size is None else outcome.size[rows])]
+        return bool(
+            events.min(initial=np.inf) >= others.max(initial=-np.inf)
+            or events.max(initial=-np.inf) <= others.min(initial=np.inf)
+        )
+
+    return splits(slice(None, None, len(x) // 1000 + 1)) and splits(slice(None))
 
 
 def _moved_terms(problem: Problem, direction: Floats) -> list[Term]:

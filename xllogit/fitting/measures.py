@@ -64,7 +64,7 @@ def measure(solution: Solution, covariance: Floats, errors: str) -> Measures:
         test = wald_test(solution, covariance, slopes)
     elif isinstance(firth := solution.objective, Firth):
         if problem.sample.offset is None and problem.sample.options.intercept:
-            test = ChiSquare(max(2 * (solution.top.value - firth.value(firth.start())), 0), df)
+            test = ChiSquare(max(2 * (solution.top.value - firth.null_value), 0), df)
         else:
             test = values_test(solution, slopes)
     else:

@@ -110,7 +110,7 @@ def solve_problem(problem: Problem, method: str) -> Solution:
     if not separation and method != "firth":
         return Solution(problem, "ml", likelihood, top, top)
     assert isinstance(likelihood, Binomial)
-    objective = Firth(likelihood)
+    objective = Firth.of(likelihood)
     penalised = firth_maximum(objective, top, separation is not None)
     if not penalised.settled or not top.settled:
         raise not_converged()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from sys import getsizeof
 from threading import Lock
 from typing import Any
 
@@ -84,7 +85,7 @@ def _same(one: Any, other: Any) -> bool:
 def _size(question: list[Any], fit: Fit) -> int:
     """On the high side: the cells, a parsed copy of them, the matrix, and the square arrays."""
     columns = [column for part in question if isinstance(part, Grid) for column in part.columns]
-    texts = sum(80 + len(cell) for column in columns for cell in column.others if isinstance(cell, str))
+    texts = sum(16 * sum(map(getsizeof, column.others[::16])) for column in columns)
     cells = sum(len(column) * (2 if column.codes is None else 3) for column in columns)
     matrix = fit.problem.likelihood.matrix
     working = matrix.rows * (len(matrix.dense) + 2 * len(matrix.groups) + 6)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from xllogit.analysis.checks import check_data
-from xllogit.analysis.effects import effects_table, read_units
+from xllogit.analysis.effects import effects_table
 from xllogit.analysis.inflation import inflation_table
 from xllogit.analysis.lr_tests import terms_to_test
 from xllogit.analysis.residuals import residual_rows
 from xllogit.analysis.summary import summary_table
+from xllogit.analysis.units import read_units
 from xllogit.analysis.wald_tests import covariance_table, wald_table
 from xllogit.cells.grid import Grid
 from xllogit.design.sample import align_data

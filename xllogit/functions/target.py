@@ -6,11 +6,12 @@ import numpy as np
 
 from xllogit.arrays import Floats, Mask
 from xllogit.campaign.reasons import top_reasons
-from xllogit.campaign.targeting import Plan, target_table, with_same_id
-from xllogit.cells.grid import Cell, CellError, Grid, RawColumn
-from xllogit.cells.text import NO, YES, is_blank, key
+from xllogit.campaign.targeting import Plan, target_table
+from xllogit.cells.grid import Cell, Grid, RawColumn
+from xllogit.cells.text import NO, YES, key
 from xllogit.design.alignment import Aligned, Field, filled
 from xllogit.design.columns import read_levels
+from xllogit.design.identities import read_identities, refuse_errors
 from xllogit.design.numbers import refuse_rows
 from xllogit.errors import LogitError, counted
 from xllogit.functions.declaration import Argument, declare
@@ -97,9 +98,10 @@ def _eligible(
 ) -> tuple[Mask, list[tuple[str, int]], list[str]]:
     """The rows that may be listed, with facts and notes on the rest."""
     ids, place, scored = aligned.fields["ids"][0], aligned.layout.place, ~np.isnan(scores.first)
-    nameless, exclude = _without_id(ids), aligned.optional("exclude")
+    refuse_errors(ids)
+    nameless, exclude = ~filled(ids.raw), aligned.optional("exclude")
     marked = _marked(exclude, mark) if exclude else np.zeros(len(scored), bool)
-    excluded = marked | with_same_id(ids.raw, marked & ~nameless) if exclude else marked
+    excluded = marked | _with_same_id(ids, marked & ~nameless) if marked.any() else marked
     lost = np.flatnonzero(~scored & ~nameless & ~excluded)
     notes = [scores.gap_note(lost, place(int(lost[0])))] if len(lost) else []
     eligible, left_out = scored & ~excluded, len(lost)
@@ -126,9 +128,6 @@ def _marked(field: Field, mark: Cell) -> Mask:
     return np.array([word in _EXCLUDED for word in words])[levels.codes]
 
 
-def _without_id(field: Field) -> Mask:
-    raw = field.raw
-    broken = [i for i, cell in enumerate(raw.others) if type(cell) is CellError and not is_blank(cell)]
-    if broken and raw.codes is not None:
-        refuse_rows(field, np.isin(raw.codes, broken), "is not an ID. Correct the cell.")
-    return ~filled(raw)
+def _with_same_id(ids: Field, marked: Mask) -> Mask:
+    codes = read_identities(ids).codes
+    return np.isin(codes, codes[marked])

@@ -5,9 +5,11 @@ XlsxWriter makes several Python calls for each cell, which would be most of a re
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -35,7 +37,7 @@ def error_name(cell: CellError | float) -> str:
 
 
 def splice(workbook: BytesIO, long_rows: Sequence[LongRows | None], target: Path) -> None:
-    """Copies the workbook, with each sheet's long rows in place of its last row."""
+    """Copies the workbook, with each sheet's long rows in place of the one that stands in for them."""
     by_part = {f"xl/worksheets/sheet{number}.xml": rows for number, rows in enumerate(long_rows, 1)}
     with ZipFile(workbook) as source, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as copy:
         for part in source.namelist():
@@ -45,15 +47,27 @@ def splice(workbook: BytesIO, long_rows: Sequence[LongRows | None], target: Path
                 continue
             above, _, rest = source.read(part).decode().rpartition("<row ")
             stand_in, end, below = rest.partition("</sheetData>")
+            above = re.sub(
+                r'(<dimension ref="\w+?:[A-Z]+)\d+', rf"\g<1>{rows.row + rows.height}", above, count=1
+            )
             styles = re.findall(r'<c r="\w+"( s="\d+"|)', stand_in)
             with copy.open(part, "w", force_zip64=rows.height * len(styles) > 2e7) as stream:
-                for text in chain([above], _rows(rows, styles), [end, below]):
-                    stream.write(text.encode())
+                _write_while_making(stream, chain([above], _rows(rows, styles), [end, below]))
+
+
+def _write_while_making(stream: IO[bytes], texts: Iterator[str]) -> None:
+    """zlib lets go of Python's lock, so one piece is compressed while the next is made."""
+    with ThreadPoolExecutor(1) as compressor:
+        writing = compressor.submit(int)
+        for data in map(str.encode, texts):
+            writing.result()
+            writing = compressor.submit(stream.write, data)
+        writing.result()
 
 
 def _rows(rows: LongRows, styles: Sequence[str]) -> Iterator[str]:
     others = [
-        np.array([*(_other(cell, style) for cell in column.others), _EMPTY], object)
+        np.array([*_others(column.others, style), _EMPTY], object)
         for column, style in zip(rows.columns, styles, strict=True)
     ]
     step = _CELLS_AT_ONCE // len(styles)
@@ -85,6 +99,19 @@ def _numbers(numbers: Floats, style: str) -> NDArray[np.object_]:
     is_whole = np.abs(distinct).max(initial=0) < 1e15 and (distinct == np.round(distinct)).all()
     values = (distinct.astype(np.int64) if is_whole else distinct).tolist()
     return np.array([f"{style}><v>{value!r}</v></c>" for value in values], object)[positions]
+
+
+def _others(cells: Sequence[Cell], style: str) -> list[str]:
+    """Checked all at once, as a long list of IDs seldom needs escaping."""
+    texts = [cell for cell in cells if type(cell) is str]
+    joined = f"|{'|'.join(texts)}|"
+    is_plain = joined.isprintable() and not any(odd in joined for odd in ("&", "<", ">", "_x", "| ", " |"))
+    if is_plain and max(map(len, texts), default=0) <= CELL_TEXT_LIMIT:
+        return [
+            f'{style} t="inlineStr"><is><t>{c}</t></is></c>' if type(c) is str else _other(c, style)
+            for c in cells
+        ]
+    return [_other(cell, style) for cell in cells]
 
 
 def _other(cell: Cell, style: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xllogit.cells.intake import cell_of
+from xllogit.cells.values import cell_of
 from xllogit.report import styles
 from xllogit.report.description import (
     Area,

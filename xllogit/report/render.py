@@ -48,10 +48,10 @@ def _add_sheet(book: Any, sheet: Sheet, formats: Formats) -> None:
     for entry in _with_spills_filled(sheet.entries):
         _write(out, entry, formats(entry.style))
     if rows := sheet.long_rows:
-        # A stand-in for the last row gives the sheet its extent, and `splice` each column's style.
+        # A stand-in for the first row gives `splice` each column's style.
         last = rows.row + rows.height - 1
         for column, style in enumerate(rows.styles):
-            _check(out.write_number(last, column, 0, formats(style)))
+            _check(out.write_number(rows.row, column, 0, formats(style)))
         out.autofilter(rows.row - 1, 0, last, len(rows.styles) - 1)
     for name, area in sheet.names.items():
         _check(book.define_name(name, f"={area}"))
