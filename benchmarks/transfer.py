@@ -19,7 +19,7 @@ from tests.excel.harness.simulated import as_python_receives, as_vba_receives
 from tests.excel.harness.wine import HOME, PYTHON, Wine, WineProcess
 from xllogit.cells.grid import VALUE_ERROR, Grid
 from xllogit.cells.intake import grid_of
-from xllogit.excel.packing import packed, unpacked
+from xllogit.excel.packing import ERROR_SHIFT, packed, unpacked
 from xllogit.functions import FUNCTIONS
 
 OURS = r".\python.exe -I -m xllogit.excel.server $(CLSID)"
@@ -52,7 +52,12 @@ def unseen(*values):
 
 def ours(process, name, *sent):
     reply = process.call_udf("xllogit.excel.wire", "answer", [name, *sent])
-    return process.seconds_in_last_call(), Grid(unpacked(*as_python_receives(reply)))
+    return process.seconds_in_last_call(), as_python_receives(reply)
+
+
+def refusal(reply):
+    is_refusal = isinstance(reply, tuple) and reply[2][0] + ERROR_SHIFT == VALUE_ERROR.number
+    return f"refused: {reply[-1][1:]}" if is_refusal else None
 
 
 def stock(process, name, *arrays):
@@ -95,6 +100,7 @@ def compare(wine, repeats):
             lambda: stock(b, "stock_fit", y, x),
             repeats,
         )
+        block = Grid(unpacked(*block))
         coefs = np.array(table["rows"])[:, 0]
         np.testing.assert_allclose(block.columns[2].numbers[1:12], coefs, atol=1e-6)
         model = as_sent(block)
@@ -104,7 +110,7 @@ def compare(wine, repeats):
             lambda: stock(b, "stock_prob", coefs, x),
             repeats,
         )
-        np.testing.assert_allclose(scores.columns[0].numbers, np.ravel(table["rows"]), atol=1e-6)
+        np.testing.assert_allclose(unpacked(*scores)[0].numbers, np.ravel(table["rows"]), atol=1e-6)
         rows = x[:5000, None]
         side_by_side(
             "LOGIT_PROB filled down 5,000 rows",
@@ -126,8 +132,7 @@ def time_functions(wine, names, sizes, kind, repeats):
                 times, results = zip(
                     *(ours(process, name, *unseen(*values)) for _ in range(repeats)), strict=True
                 )
-                first = results[0].row(0)
-                cells.append(f"refused: {first[-1]}" if first[0] == VALUE_ERROR else f"{min(times):.3g}")
+                cells.append(refusal(results[0]) or f"{min(times):.3g}")
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

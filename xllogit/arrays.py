@@ -90,3 +90,8 @@ def no_collecting() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+def count_distinct(values: Floats | Ints) -> int:
+    """By sorting, which for a long column is several times as fast as `np.unique`."""
+    return len(run_starts(np.sort(values)))

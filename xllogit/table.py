@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xllogit.cells.grid import NOT_AVAILABLE, Cell, Grid, RawColumn
+from xllogit.cells.grid import NOT_AVAILABLE, Grid, RawColumn
 from xllogit.cells.intake import column_of, grid_of, transposed
+from xllogit.cells.text import are_texts
 from xllogit.cells.values import cell_of
 
 if TYPE_CHECKING:
@@ -141,9 +142,11 @@ def _with_gaps_marked(column: RawColumn) -> RawColumn:
 def _frame(columns: Mapping[str, Values], index: Any = None) -> pd.DataFrame:
     import pandas as pd
 
-    def plain(values: Values) -> Values | list[Cell]:
+    def plain(values: Values) -> Any:
         if not isinstance(values, RawColumn):
             return values
+        if values.codes is not None and values.codes.min(initial=0) >= 0 and are_texts(values.others):
+            return pd.Index(values.others).take(values.codes).array
         return values.numbers if values.codes is None else values.cells()
 
     return pd.DataFrame({name: plain(values) for name, values in columns.items()}, index=index)

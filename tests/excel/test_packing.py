@@ -45,3 +45,14 @@ def test_cells_unpacked_by_vba_equal_the_plain_result(excel, rows):
 def test_one_long_text_comes_back_outside_any_array(excel):
     text = "x" * 32_767
     assert excel.call("UnpackedCells", [to_vba(as_vba_receives(packed(grid_of(text))))]) == text
+
+
+def test_a_long_text_that_many_cells_share_is_sent_once(excel):
+    reasons = ["Age is above average, which raises the probability", "Income is blank, which lowers it a lot"]
+    rows = [
+        [reasons[n % 2] if n % 7 else None, f"C{n}", n / 2, reasons[0] if n % 5 else 1.5] for n in range(40)
+    ]
+    sent = packed(grid_of(rows))
+    assert (sent[4].count(reasons[0]), sent[4].count(reasons[1])) == (2, 1)
+    shown = excel.call("UnpackedCells", [to_vba(as_vba_receives(sent))])
+    assert rows_of(shown) == [["" if cell is None else cell for cell in row] for row in rows]

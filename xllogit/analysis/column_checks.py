@@ -9,7 +9,7 @@ import numpy as np
 
 from xllogit.analysis.findings import CAUTION, SERIOUS, STOPS, Finding
 from xllogit.analysis.ranking import Ranking
-from xllogit.arrays import Floats, Ints, Mask, sum_by
+from xllogit.arrays import Floats, Ints, Mask, count_distinct, sum_by
 from xllogit.design.alignment import Field
 from xllogit.design.columns import Levels, Variable, blanks, read_predictor, same_cells
 from xllogit.design.numbers import read_finite
@@ -139,7 +139,7 @@ def _numeric_labels(name: str, values: Floats, is_grouped: bool) -> Iterator[Fin
     is_serial = not is_grouped and len(values) >= 30 and len(values) - 1 <= np.ptp(values) < 1.2 * len(values)
     if not (is_named or is_serial or _CODE_NAME.search(name)):
         return
-    distinct = len(np.unique(values))
+    distinct = count_distinct(values)
     if (is_serial and distinct == len(values)) or (is_named and distinct > max(len(values) / 2, 7)):
         problem = f"{shortened(name)} looks like an ID or row number, yet the model treats it as a quantity."
         yield Finding(SERIOUS, "ID column", name, problem, EXCLUDE, 1.5)

@@ -12,7 +12,7 @@ from xllogit.errors import LogitError, counted
 from xllogit.estimation.binary import logistic
 from xllogit.table import Table
 
-_STEPS = 40
+_STEPS, _NARROWINGS = 40, 7
 
 
 def best_offer(response: Response, margin: float, terms: OfferTerms) -> Table:
@@ -99,15 +99,19 @@ def _price(response: Response, terms: OfferTerms) -> float:
 
 def _peak(profit: Callable[[float], float], offers: Floats) -> float:
     """The best of some offers in order, refined between its neighbours."""
-    from scipy.optimize import minimize_scalar
-
     top = int(np.nanargmax([profit(offer) for offer in offers.tolist()]))
     left, right = sorted(offers[[max(top - 1, 0), min(top + 1, len(offers) - 1)]].tolist())
-    settings = {"xatol": 1e-7 * (right - left)}
-    refined = minimize_scalar(
-        lambda at: -profit(at), bounds=(left, right), method="bounded", options=settings
-    )
-    return max(float(offers[top]), float(refined.x), key=profit)
+    # By ever narrower parabolas. Importing scipy.optimize would make the first call wait for seconds.
+    at, step = (left + right) / 2, (right - left) / 2
+    for _ in range(_NARROWINGS):
+        at = min(max(at, left + step), right - step)
+        below, here, above = map(profit, (at - step, at, at + step))
+        bend = 2 * here - below - above
+        uphill = (
+            (above - below) / (2 * bend) if bend > 0 else 1.0 if above > below or np.isnan(below) else -1.0
+        )
+        at, step = min(max(at + step * min(max(uphill, -1.0), 1.0), left), right), step / 3
+    return max(float(offers[top]), at, key=profit)
 
 
 def _climbed(profit: Callable[[float], float], start: float, low: float, high: float) -> float | None:

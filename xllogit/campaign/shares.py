@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xllogit.arrays import sum_by
+from xllogit.arrays import count_distinct, sum_by
 from xllogit.errors import LogitError, counted, quoted, shortened, suggestion
 from xllogit.model import Model, NewRows
 from xllogit.table import Table
@@ -26,7 +26,7 @@ def share_table(
     codes, count = all_codes[kept], len(brands.levels)
     if not (is_ours := kept & (all_codes == own)).any():
         raise LogitError(f"No occasion that can be scored offers {quoted(ours)}. Check x.")
-    occasions, offered = len(np.unique(new.sets[kept])), np.bincount(codes, minlength=count)
+    occasions, offered = count_distinct(new.sets[kept]), np.bincount(codes, minlength=count)
     rows = []
     for change in changes:
         changed = np.where(is_ours, paid * (1 + change), paid)

@@ -67,7 +67,7 @@ def _from_rows(rows: Sequence[Any]) -> Grid:
         chunk = rows[start : start + step]
         flat: list[Any] = reduce(iconcat, map(list, chunk) if type(chunk[0]) is np.ndarray else chunk, [])
         for position, builder in enumerate(builders):
-            builder.add(flat[position::width], start)
+            builder.add(flat[position::width] if width > 1 else flat, start)
     return Grid([builder.finish() for builder in builders])
 
 

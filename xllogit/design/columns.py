@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xllogit.arrays import Floats, Ints, Mask
+from xllogit.arrays import Floats, Ints, Mask, count_distinct
 from xllogit.cells.grid import Cell, CellError, RawColumn
 from xllogit.cells.sorting import text_ranks
 from xllogit.cells.text import (
@@ -137,7 +137,7 @@ def is_text(raw: RawColumn) -> bool:
     number_cells = len(stored) + step * counts[list(numeric)].sum()
     if not words or step * counts[words].sum() <= number_cells:
         return False
-    return step * len(words) >= len(np.unique(stored)) + step * len(numeric)
+    return step * len(words) >= count_distinct(stored) + step * len(numeric)
 
 
 def same_cells(one: RawColumn, other: RawColumn) -> bool:

@@ -49,6 +49,8 @@ class Faults:
 def starts_with_names(coding: Coding, columns: Sequence[RawColumn]) -> bool:
     """Whether the first row is a header. The model knows what its names and its data look like."""
     first = [column.cell(0) for column in columns]
+    if len(columns[0]) == 1 and str not in map(type, first):
+        return False
     names = {key(name_of(cell)) for cell in first}
     levels = {key(level) for one in coding.inputs.values() for level in one.levels or ()}
     shown = [name for name in map(key, coding.inputs) if name in names and name not in levels]
@@ -127,9 +129,8 @@ def read_values(coding: Coding, fields: Sequence[Field], faults: Faults) -> dict
 def read_number(column: Field, faults: Faults, may_be_blank: bool, name: str) -> Floats:
     values, problems = parse_numbers(column.raw)
     _add_problems(name, column.raw, problems, faults)
-    with np.errstate(invalid="ignore", over="ignore"):
-        if not may_be_blank and np.isnan(values.sum()):
-            faults.add(np.isnan(values), f"{shortened(name)} is blank.")
+    if not may_be_blank and np.count_nonzero(blank := np.isnan(values)):
+        faults.add(blank, f"{shortened(name)} is blank.")
     return values
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from xllogit.arrays import count_distinct
 from xllogit.cells.grid import Grid
 from xllogit.cells.text import is_blank, key
 from xllogit.design.alignment import Field
@@ -54,9 +55,9 @@ def _role(field: Field, grouped: bool) -> str | None:
     if (values != np.floor(values)).any():
         return None
     if is_named_as_id(field.name):
-        return ID if len(np.unique(values)) > min(0.9 * len(values), 1000) else None
+        return ID if count_distinct(values) > min(0.9 * len(values), 1000) else None
     counts_rows = not grouped and len(values) > 100 and np.ptp(values) == len(values) - 1
-    return ID if counts_rows and len(np.unique(values)) == len(values) else None
+    return ID if counts_rows and count_distinct(values) == len(values) else None
 
 
 def is_identifier(labels: Sequence[str], individuals: float) -> bool:

@@ -37,7 +37,7 @@ class Deck:
         self.units = len(piles[0])
         # Raw bits, because numpy promises that they, unlike its shuffles, never change.
         order = np.argsort(self.bits.random_raw(self.units))
-        self.members = [order[pile[order] > 0] for pile in piles]
+        self.members = [order[(pile > 0)[order]] for pile in piles]
         self.left = [
             pile[members].astype(np.int64) for pile, members in zip(piles, self.members, strict=True)
         ]

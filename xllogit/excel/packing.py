@@ -3,6 +3,9 @@
 Packed cells are `height, width, kinds, numbers, text`, all running down the columns. `kinds` has a byte
 for each cell. `numbers` has a spare first slot, then the cells that are numbers. `text` has the cells
 that are text, each led by a separator that is in none of them.
+
+On the way back, a long text that many cells share is sent once, after the others. Each of those cells is
+LISTED, and has that text's position as its number.
 """
 
 import struct
@@ -18,7 +21,9 @@ from xllogit.cells.grid import Cell, CellError, Grid, RawColumn
 from xllogit.cells.intake import column_of
 from xllogit.excel.com import doubles
 
-NUMBER, EMPTY, FALSE, TRUE, TEXT = range(5)
+NUMBER, EMPTY, FALSE, TRUE, TEXT, LISTED = range(6)
+# About as many characters as cross COM in the time that one number takes.
+_NUMBER_COST = 16
 # An error's kind is its CVErr number less this.
 ERROR_SHIFT = 1900
 _PLAIN: dict[int, Cell] = {EMPTY: None, FALSE: False, TRUE: True}
@@ -66,12 +71,21 @@ def packed(grid: Grid) -> list[Any]:
     numbers = np.array([column.numbers for column in grid.columns], float)
     table = np.where(np.isnan(numbers), EMPTY, NUMBER).astype(np.uint8)
     texts: list[str] = []
-    for kinds, column in zip(table, grid.columns, strict=True):
-        if column.codes is not None:
-            coded = column.codes >= 0
-            kinds[coded] = np.array([_kind(cell) for cell in column.others], np.uint8)[column.codes[coded]]
-            texts += np.array(column.others, object)[column.codes[kinds == TEXT]].tolist()
-    everything = "".join(texts)
+    listed: list[str] = []
+    for kinds, values, column in zip(table, numbers, grid.columns, strict=True):
+        if column.codes is None:
+            continue
+        coded = column.codes >= 0
+        kinds[coded] = np.array([_kind(cell) for cell in column.others], np.uint8)[column.codes[coded]]
+        own, is_text = [cell if type(cell) is str else "" for cell in column.others], kinds == TEXT
+        codes, lengths = column.codes[is_text], np.fromiter(map(len, own), np.intp)
+        if lengths[codes].sum() > 2 * lengths.sum() + _NUMBER_COST * len(codes):
+            kinds[is_text], values[is_text] = LISTED, len(listed) + codes
+            listed += own
+        else:
+            texts += np.array(own, object)[codes].tolist()
+    numbers[table == LISTED] += len(texts) + 1
+    everything = "".join(texts := texts + listed)
     separator = next(chr(code) for code in count(1) if chr(code) not in everything)
-    values = doubles(np.append(0.0, numbers[table == NUMBER]))
-    return [grid.height, grid.width, table.tobytes(), values, separator.join(["", *texts])]
+    sent = doubles(np.append(0.0, numbers[(table == NUMBER) | (table == LISTED)]))
+    return [grid.height, grid.width, table.tobytes(), sent, separator.join(["", *texts])]

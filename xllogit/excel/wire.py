@@ -38,7 +38,9 @@ def answer(*arguments: Any) -> list[Any]:
             values[0] = _remembered_model(values[0])
     if _ends_with_option_name(function, values):
         values.append(None)
-    return packed(call(name, values))
+    result = call(name, values)
+    # xlwings sends this as a plain number, which saves time on every row of a formula filled down.
+    return result.rows() if result.is_one_cell and type(result.row(0)[0]) is float else packed(result)
 
 
 def _ends_with_option_name(function: Function, values: Sequence[Any]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xllogit.analysis.confusion import class_counts, class_table, confusion_table
-from xllogit.arrays import Floats, Ints, sum_by
+from xllogit.arrays import Floats, Ints, count_distinct, sum_by
 from xllogit.cells.grid import Grid
 from xllogit.cells.text import key
 from xllogit.design.alignment import Aligned, Field
@@ -103,7 +103,7 @@ def _kind(aligned: Aligned, options: ConfusionOptions) -> str:
 def _looks_like_classes(field: Field) -> bool:
     numbers = field.raw.numbers[:: len(field.raw) // _SAMPLED_ROWS + 1]
     numbers = numbers[~np.isnan(numbers)]
-    return is_text(field.raw) or (len(np.unique(numbers)) <= MAX_OUTCOMES and not (numbers % 1).any())
+    return is_text(field.raw) or (count_distinct(numbers) <= MAX_OUTCOMES and not (numbers % 1).any())
 
 
 def _holds_classes(aligned: Aligned, options: ConfusionOptions, cases: Cases) -> bool:

@@ -53,15 +53,15 @@ def _profit(number: str | int) -> str:
 def book() -> Book:
     book = Book(_example())
     headline = sentence(
-        "If {} {} its price by {}, its share goes from {} to {}, and its {} {} by {}.",
+        "If {} {} its price by {}, its share goes from {} to {}, and its {} per 100 purchases from {} to {}.",
         "Our_brand",
         'IF(Price_change<0,"cuts","raises")',
         percent("ABS(Price_change)", 1),
         percent("Our_share_now", 1),
         percent("Our_share_at_the_new_price", 1),
         "Earnings",
-        'IF(Earnings_per_100_after<Earnings_per_100_now,"falls","rises")',
-        percent("ABS(Earnings_per_100_after/Earnings_per_100_now-1)", 1),
+        fixed("Earnings_per_100_now", 2),
+        fixed("Earnings_per_100_after", 2),
     )
     board = answer_sheet(book, "brand_choice", headline)
     book.let("Earnings", 'IF(Unit_cost="","revenue","profit")')

@@ -58,4 +58,6 @@ class SimulatedWindows:
         if self.deaths:
             self.deaths -= 1
             raise OSError("The RPC server is unavailable.")
-        return as_vba_receives(getattr(import_module(module), function)(*self.calls[-1]))
+        reply = getattr(import_module(module), function)(*self.calls[-1])
+        # As xlwings' CallUDF does with one cell.
+        return reply[0][0] if len(reply) == 1 == len(reply[0]) else as_vba_receives(reply)

@@ -7,6 +7,7 @@ Private Const KIND_EMPTY As Byte = 1
 Private Const KIND_FALSE As Byte = 2
 Private Const KIND_TRUE As Byte = 3
 Private Const KIND_TEXT As Byte = 4
+Private Const KIND_LISTED As Byte = 5
 ' An error's kind is its CVErr number less this.
 Private Const ERROR_SHIFT As Long = 1900
 
@@ -56,6 +57,10 @@ Public Function UnpackedCells(ByRef packed As Variant) As Variant
     Dim kinds() As Byte, numbers() As Double, texts() As String, values() As Variant
     Dim rowCount As Long, columnCount As Long, r As Long, c As Long
     Dim place As Long, numberCount As Long, textCount As Long
+    If Not IsArray(packed) Then
+        UnpackedCells = packed
+        Exit Function
+    End If
     rowCount = packed(0)
     columnCount = packed(1)
     kinds = packed(2)
@@ -72,6 +77,9 @@ Public Function UnpackedCells(ByRef packed As Variant) As Variant
                 Case KIND_TEXT
                     textCount = textCount + 1
                     values(r, c) = texts(textCount)
+                Case KIND_LISTED
+                    numberCount = numberCount + 1
+                    values(r, c) = texts(CLng(numbers(numberCount)))
                 Case KIND_EMPTY
                     ' Excel would show Empty as 0.
                     values(r, c) = ""
