@@ -92,6 +92,6 @@ def no_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def count_distinct(values: Floats | Ints) -> int:
+def count_distinct(values: NDArray[Any]) -> int:
     """By sorting, which for a long column is several times as fast as `np.unique`."""
     return len(run_starts(np.sort(values)))

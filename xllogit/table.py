@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -146,7 +146,7 @@ def _frame(columns: Mapping[str, Values], index: Any = None) -> pd.DataFrame:
         if not isinstance(values, RawColumn):
             return values
         if values.codes is not None and values.codes.min(initial=0) >= 0 and are_texts(values.others):
-            return pd.Index(values.others).take(values.codes).array
+            return pd.Index(cast(list[str], values.others)).take(values.codes).array
         return values.numbers if values.codes is None else values.cells()
 
     return pd.DataFrame({name: plain(values) for name, values in columns.items()}, index=index)
