@@ -122,3 +122,14 @@ def test_profit_with_no_peak_stops_at_the_edge_of_the_data():
     found = Spill(call("OFFER", block, x, "Price", 5.0))
     assert (found.facts["Best offer"], found.facts["Best is within data"]) == (40, "No")
     assert "without end" in found.notes
+
+
+@pytest.mark.parametrize("highest", [30, 1000, 3000])
+def test_the_best_price_is_found_however_far_an_outlier_stretches_the_range(highest):
+    draw = np.random.default_rng(0)
+    x = pd.DataFrame({"Price": np.append(draw.uniform(10, 30, 999), highest)})
+    model = xllogit.fit(draw.logistic(size=1000) < 6 - 0.3 * x.Price, x)
+    prices = np.arange(10, 30, 1e-4)
+    best = prices[np.argmax((prices - 10) * model.predict(prices))]
+    found = xllogit.offer(model, x, "Price", 10, price=20).attrs["facts"]
+    assert found["Best offer"] == pytest.approx(best, abs=2e-4)

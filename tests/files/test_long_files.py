@@ -41,3 +41,20 @@ def test_a_long_sheet_has_its_extent_and_its_texts(tmp_path, odd):
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True).active
     assert sheet.calculate_dimension() == f"A1:B{len(rows)}"
     assert [list(row) for row in sheet.values] == rows
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".xlsx"])
+@pytest.mark.parametrize("telling", [1, 2, 400])
+def test_one_cell_shows_the_decimal_mark_of_a_long_file(tmp_path, suffix, telling):
+    """Then 4.512 is in the thousands."""
+    rows = [
+        ["y", "spend", "income"],
+        *(["1", "4.512", f"{10 + n // 1000}.{n % 1000:03}"] for n in range(21_000)),
+    ]
+    rows[telling][2] = "950,50"
+    path = (tmp_path / "data").with_suffix(suffix)
+    if suffix == ".xlsx":
+        write_table(grid_of(rows), path, "Data")
+    else:
+        path.write_text("\n".join(map("\t".join, rows)))
+    assert read_table(path, ["y"], FileOptions()).grid.columns[1].cell(0) == 4512

@@ -181,15 +181,17 @@ def _collinearity(fit: Fit) -> Iterator[Finding]:
                 True,
             )
     high = [one for one in inflations(fit) if one.per_df > 5 and not shares_columns(one.term, fit)]
-    worst = max(high, key=lambda one: one.per_df, default=None)
-    for one in high:
+    sizes = [round(0.8 - 1 / one.per_df, 12) for one in high]
+    for place, one in enumerate(high):
         name, others = term_label(one.term), [term_label(other.term) for other in high if other is not one]
         problem = (
             f"{shortened(name)} is nearly collinear with other predictors (VIF {one.per_df:,.1f}), so its "
             f"effect is hard to tell from theirs.{f' Also high: {listed(others, 1)}.' if others else ''}"
         )
         remedy = "To read the coefficients, drop or combine overlapping columns. Predictions do not suffer."
-        yield Finding(CAUTION, "Collinearity", name, problem, remedy, 0.8 - 1 / one.per_df, one is not worst)
+        yield Finding(
+            CAUTION, "Collinearity", name, problem, remedy, sizes[place], place != sizes.index(max(sizes))
+        )
 
 
 def _bends(fit: Fit) -> Iterator[Term]:

@@ -12,7 +12,8 @@ from xllogit.errors import LogitError, counted
 from xllogit.estimation.binary import logistic
 from xllogit.table import Table
 
-_STEPS, _NARROWINGS = 40, 7
+_STEPS, _NARROWINGS = 40, 32
+_GOLDEN = (3 - 5**0.5) / 2
 
 
 def best_offer(response: Response, margin: float, terms: OfferTerms) -> Table:
@@ -101,17 +102,14 @@ def _peak(profit: Callable[[float], float], offers: Floats) -> float:
     """The best of some offers in order, refined between its neighbours."""
     top = int(np.nanargmax([profit(offer) for offer in offers.tolist()]))
     left, right = sorted(offers[[max(top - 1, 0), min(top + 1, len(offers) - 1)]].tolist())
-    # By ever narrower parabolas. Importing scipy.optimize would make the first call wait for seconds.
-    at, step = (left + right) / 2, (right - left) / 2
+    # By golden section. Importing scipy.optimize would make the first call wait for seconds.
+    best = float(offers[top])
     for _ in range(_NARROWINGS):
-        at = min(max(at, left + step), right - step)
-        below, here, above = map(profit, (at - step, at, at + step))
-        bend = 2 * here - below - above
-        uphill = (
-            (above - below) / (2 * bend) if bend > 0 else 1.0 if above > below or np.isnan(below) else -1.0
-        )
-        at, step = min(max(at + step * min(max(uphill, -1.0), 1.0), left), right), step / 3
-    return max(float(offers[top]), at, key=profit)
+        trial = best + _GOLDEN * max(left - best, right - best, key=abs)
+        if profit(trial) > profit(best):
+            best, trial = trial, best
+        left, right = (trial, right) if trial < best else (left, trial)
+    return best
 
 
 def _climbed(profit: Callable[[float], float], start: float, low: float, high: float) -> float | None:

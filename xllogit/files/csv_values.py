@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,17 +20,12 @@ _PLAIN = {mark: re.compile(_NUMBER.replace("MARK", mark)).fullmatch for mark in 
 _PLAIN_LINES = {mark: re.compile(f"(?:{_NUMBER}\n|\n)*".replace("MARK", mark)).fullmatch for mark in ".,"}
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?").fullmatch
 _SPECIAL: dict[str, Cell] = {"": None, **ERRORS_BY_NAME}
-_ROWS_LOOKED_AT, _TEXTS_LOOKED_AT = 20_000, 500
+_TEXTS_LOOKED_AT, _AT_ONCE = 500, 1000
 
 
 def decimal_mark(columns: Iterable[Sequence[Any]], delimiter: str | None) -> str | None:
     """What the whole file shows its decimal mark to be; None if each column must speak for itself."""
-    texts = [
-        text
-        for cells in columns
-        for text in islice(dict.fromkeys(cells[:: len(cells) // _ROWS_LOOKED_AT + 1]), _TEXTS_LOOKED_AT)
-        if isinstance(text, str) and ("." in text or "," in text)
-    ]
+    texts = [text for cells in columns for text in _first_texts(cells) if "." in text or "," in text]
     points = any(
         readings(t).comma is None and readings(t).point is not None for t in texts if not _PLAIN[","](t)
     )
@@ -49,6 +43,15 @@ def decimal_mark(columns: Iterable[Sequence[Any]], delimiter: str | None) -> str
             )
         return None
     return "," if commas else "."
+
+
+def _first_texts(cells: Sequence[Any]) -> list[str]:
+    found: dict[str, None] = {}
+    for start in range(0, len(cells), _AT_ONCE):
+        found |= {cell: None for cell in dict.fromkeys(cells[start : start + _AT_ONCE]) if type(cell) is str}
+        if len(found) >= _TEXTS_LOOKED_AT:
+            break
+    return list(found)[:_TEXTS_LOOKED_AT]
 
 
 def typed(cells: Sequence[str], mark: str | None) -> tuple[RawColumn, bool]:
@@ -81,13 +84,13 @@ def typed(cells: Sequence[str], mark: str | None) -> tuple[RawColumn, bool]:
 def _plain_numbers(cells: Sequence[str], mark: str) -> Floats | None:
     """If the column holds nothing else but blanks. Checked many at once, which is several times as fast."""
     numbers = np.empty(len(cells))
-    for start in range(0, len(cells), 1000):
-        some = cells[start : start + 1000]
+    for start in range(0, len(cells), _AT_ONCE):
+        some = cells[start : start + _AT_ONCE]
         lines = "\n".join(some)
         if not _PLAIN_LINES[mark](lines + "\n") or lines.count("\n") != len(some) - 1:
             return None
         texts = some if mark == "." else lines.replace(",", ".").split("\n")
-        numbers[start : start + 1000] = [float(text or "nan") for text in texts]
+        numbers[start : start + _AT_ONCE] = [float(text or "nan") for text in texts]
     return numbers
 
 

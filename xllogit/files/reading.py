@@ -84,7 +84,7 @@ def read_table(path: Path, wanted: Sequence[str], options: FileOptions) -> DataT
         as_saved: Sequence[RawColumn] = columns
     else:
         as_saved = grid_of(_with_errors(rows)).columns
-        mark = options.decimal or decimal_mark((column.others for column in as_saved), None)
+        mark = options.decimal or decimal_mark((column.cells() for column in as_saved if column.others), None)
         columns = tuple(with_numbers_read(column, mark) for column in as_saved)
         dated = tuple(_holds_dates(rows, i) for i in range(len(columns)))
     dates = {i: _date_format(column) for i, column in enumerate(columns) if dated[i]}

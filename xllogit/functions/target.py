@@ -129,5 +129,6 @@ def _marked(field: Field, mark: Cell) -> Mask:
 
 
 def _with_same_id(ids: Field, marked: Mask) -> Mask:
-    codes = read_identities(ids).codes
+    # Some systems have IDs that differ only in case.
+    codes = read_identities(ids, match_case=True).codes
     return np.isin(codes, codes[marked])
