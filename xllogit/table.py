@@ -145,8 +145,13 @@ def _frame(columns: Mapping[str, Values], index: Any = None) -> pd.DataFrame:
     def plain(values: Values) -> Any:
         if not isinstance(values, RawColumn):
             return values
-        if values.codes is not None and values.codes.min(initial=0) >= 0 and are_texts(values.others):
-            return pd.Index(cast(list[str], values.others)).take(values.codes).array
-        return values.numbers if values.codes is None else values.cells()
+        if values.codes is None:
+            return values.numbers
+        used, cells = values.in_use()
+        if values.codes.min(initial=0) < 0 or not are_texts(cells):
+            return values.cells()
+        places = np.zeros(len(values.others), np.intp)
+        places[used] = np.arange(len(used))
+        return pd.Index(cast(list[str], cells)).take(places[values.codes]).array
 
     return pd.DataFrame({name: plain(values) for name, values in columns.items()}, index=index)
