@@ -19,7 +19,7 @@ from tests.excel.harness.simulated import as_python_receives, as_vba_receives
 from tests.excel.harness.wine import HOME, PYTHON, Wine, WineProcess
 from xllogit.cells.grid import VALUE_ERROR, Grid
 from xllogit.cells.intake import grid_of
-from xllogit.excel.packing import ERROR_SHIFT, packed, unpacked
+from xllogit.excel.packing import ERROR_SHIFT, MARK, packed, unpacked
 from xllogit.functions import FUNCTIONS
 
 OURS = r".\python.exe -I -m xllogit.excel.server $(CLSID)"
@@ -51,7 +51,7 @@ def unseen(*values):
 
 
 def ours(process, name, *sent):
-    reply = process.call_udf("xllogit.excel.wire", "answer", [name, *sent])
+    reply = process.call_udf("xllogit.excel.wire", "answer", [MARK + name, *sent])
     return process.seconds_in_last_call(), as_python_receives(reply)
 
 

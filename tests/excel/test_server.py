@@ -6,7 +6,7 @@ import pytest
 
 from tests.excel.harness.declares import LOCAL_APP_DATA
 from xllogit.cells.grid import VALUE_ERROR
-from xllogit.excel import udfs
+from xllogit.excel import packing, udfs
 from xllogit.functions import FUNCTIONS
 
 HELP = '=LOGIT_HELP("HELP")'
@@ -81,6 +81,11 @@ def test_python_that_always_dies_is_not_restarted_for_every_cell(excel):
 def test_an_addin_older_than_the_package_says_so(excel, monkeypatch):
     monkeypatch.delitem(FUNCTIONS, "LOGIT_HELP")
     assert "out of date" in reason(excel.formula(HELP))
+
+
+def test_an_addin_that_packs_cells_another_way_gets_no_numbers(excel, monkeypatch):
+    monkeypatch.setattr(packing, "MARK", "next:")
+    assert "out of date" in reason(excel.formula("=LOGIT_PROB({1,2}, {3;4})"))
 
 
 def test_scoring_one_row_gives_one_cell_even_without_python(excel):

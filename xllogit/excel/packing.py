@@ -19,14 +19,24 @@ from numpy.typing import NDArray
 from xllogit.arrays import Floats
 from xllogit.cells.grid import Cell, CellError, Grid, RawColumn
 from xllogit.cells.intake import column_of
+from xllogit.errors import LogitError
 from xllogit.excel.com import doubles
 
+# Change this, here and in the VBA, with the packing: pip can upgrade the package under an older add-in.
+MARK = "2:"
+OUT_OF_DATE = 'The add-in is out of date. Close Excel and run "xllogit install".'
 NUMBER, EMPTY, FALSE, TRUE, TEXT, LISTED = range(6)
 # About as many characters as cross COM in the time that one number takes.
 _NUMBER_COST = 16
 # An error's kind is its CVErr number less this.
 ERROR_SHIFT = 1900
 _PLAIN: dict[int, Cell] = {EMPTY: None, FALSE: False, TRUE: True}
+
+
+def unmarked(request: str) -> str:
+    if not request.startswith(MARK):
+        raise LogitError(OUT_OF_DATE)
+    return request.removeprefix(MARK)
 
 
 def unpacked(height: int, width: int, kinds: bytes, numbers: Sequence[float], text: str) -> list[RawColumn]:

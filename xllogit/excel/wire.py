@@ -12,7 +12,7 @@ from xllogit.cells.intake import grid_of
 from xllogit.errors import LogitError, listed
 from xllogit.excel.calls import call
 from xllogit.excel.com import exposed
-from xllogit.excel.packing import packed, unpacked
+from xllogit.excel.packing import OUT_OF_DATE, packed, unmarked, unpacked
 from xllogit.export.references import Address
 from xllogit.functions import FUNCTIONS
 from xllogit.functions.declaration import Function
@@ -23,11 +23,11 @@ _REMEMBERED_CELLS = 20_000
 
 @exposed
 def answer(*arguments: Any) -> list[Any]:
-    """Takes a function's name and then its arguments, up to the last one given."""
-    name, *sent = arguments
+    """Takes a function's marked name and then its arguments, up to the last one given."""
+    request, *sent = arguments
     try:
-        if name not in FUNCTIONS:
-            raise LogitError('The add-in is out of date. Close Excel and run "xllogit install".')
+        if (name := unmarked(request)) not in FUNCTIONS:
+            raise LogitError(OUT_OF_DATE)
         values = [received(argument) for argument in sent]
     except LogitError as error:
         return packed(grid_of([[VALUE_ERROR, str(error)]]))

@@ -7,6 +7,7 @@ from pyopenvba.formula._calc import registry
 from tests.excel.harness.customers import CUSTOMERS, FIT, INTERCEPT, SLOPE, coefficients, put_customers
 from tests.excel.harness.desktop import Thing, own
 from xllogit.cells.grid import CellError
+from xllogit.excel import packing
 from xllogit.functions import FUNCTIONS
 from xllogit.templates import TEMPLATES
 
@@ -21,6 +22,12 @@ def everything(desktop):
 def test_help_lists_every_button_and_function(desktop):
     assert desktop.press("Help") == []
     assert {"Run regression", *(one.usage for one in FUNCTIONS.values())} <= everything(desktop)
+
+
+def test_an_addin_that_packs_cells_another_way_is_sent_no_orders(desktop, monkeypatch):
+    monkeypatch.setattr(packing, "MARK", "next:")
+    [message] = desktop.press("Help")
+    assert "out of date" in message
 
 
 def test_a_template_opens_unsaved_with_its_formulas_entered_again(desktop):

@@ -10,7 +10,7 @@ from typing import Any
 from xllogit.cells.intake import grid_of
 from xllogit.errors import LogitError, reason_for
 from xllogit.excel.com import exposed
-from xllogit.excel.packing import packed
+from xllogit.excel.packing import packed, unmarked
 from xllogit.excel.ribbon.dialog import Dialog
 from xllogit.excel.ribbon.layout import BUTTONS
 from xllogit.excel.ribbon.modelling import Modelling
@@ -78,9 +78,10 @@ def _orders(event: str, *details: Any) -> list[Order]:
             press.end()
         if event == "end":
             return [("ended",)]
+        command = unmarked(details[0])
         _sweep()
         _Press.current = _Press()
-        return _Press.current.begin(details[0], Workspace.of(details[1]))
+        return _Press.current.begin(command, Workspace.of(details[1]))
     if press is None or press.dialog is None:
         raise LogitError("Python stopped, perhaps for lack of memory. Press Cancel, and then start again.")
     if event == "wait":

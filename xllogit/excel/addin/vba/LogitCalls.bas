@@ -17,7 +17,7 @@ Public Function Calculated(ByVal functionName As String, ByVal scoresRows As Boo
     End If
 
     ReDim request(0 To UBound(arguments) + 1)
-    request(0) = functionName
+    request(0) = PACKING_MARK & functionName
     For i = 0 To UBound(arguments)
         If IsGiven(arguments, i) Then
             given = i + 1

@@ -2,6 +2,9 @@
 Option Explicit
 Option Private Module
 
+' Leads each request, so that Python can refuse an add-in that would misread the reply.
+Public Const PACKING_MARK As String = "2:"
+
 Private Const KIND_NUMBER As Byte = 0
 Private Const KIND_EMPTY As Byte = 1
 Private Const KIND_FALSE As Byte = 2

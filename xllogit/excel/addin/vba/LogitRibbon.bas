@@ -39,7 +39,7 @@ Private Sub Perform(ByVal task As String)
 
     On Error GoTo failed
     ShowStatus "Starting..."
-    orders = Ask(Array("begin", task, FactsFor(task, home)))
+    orders = Ask(Array("begin", PACKING_MARK & task, FactsFor(task, home)))
     isBegun = True
     ShowStatus ""
     If orders(1, 1) = "form" Then orders = OrdersFromDialog(orders)
