@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from xlsxwriter.utility import xl_col_to_name
 
 from benchmarks import simulate
 from benchmarks.timing import cells
@@ -84,6 +85,8 @@ def arguments_for(data: pd.DataFrame, from_cells: bool) -> Callable[[Function], 
         if letters := re.fullmatch(r"([A-O])1:([A-O])1", text):
             part = area(data, letters[1], letters[2])
             return cells(part) if from_cells else part
+        if text == '"B2:D2"':
+            return f"B2:{xl_col_to_name(area(data, 'B', 'D').shape[1])}2"
         if text not in _SPILLS:
             return literal(text)
         result = call(FUNCTIONS[_SPILLS[text].partition("(")[0]], of(_SPILLS[text]), from_cells)

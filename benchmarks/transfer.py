@@ -11,6 +11,7 @@ import time
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -40,7 +41,9 @@ def start(process, command):
 
 def as_sent(value, top=1):
     if isinstance(value, tuple | np.ndarray | Grid):
-        return [[as_vba_receives(packed(grid_of(value))), top, False, None]]
+        # VBA sends every text in full. Only replies share them.
+        with patch("xllogit.excel.packing._NUMBER_COST", np.inf):
+            return [[as_vba_receives(packed(grid_of(value))), top, False, None]]
     return value
 
 
