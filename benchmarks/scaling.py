@@ -27,7 +27,7 @@ from xllogit.functions.fits import forget
 def measured(work: Callable[[], Any], memory: bool) -> str:
     results: deque[Any] = deque(maxlen=1)
     try:
-        best = seconds(lambda: results.append(work()), 1 if memory else 4, 1.5)
+        best = seconds(lambda: results.append(work()), 1 if memory else 4, 12)
     except xllogit.LogitError:
         return "refused"
     if isinstance(results[0], list) and results[0][0][0] == VALUE:
